@@ -1,0 +1,1 @@
+//! Run a contract on a language model inside your own process.

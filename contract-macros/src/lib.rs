@@ -1,0 +1,1 @@
+//! The `#[contract]` and `#[tool]` attributes. Use them through `contract-runtime`.

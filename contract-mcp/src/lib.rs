@@ -1,0 +1,1 @@
+//! Offer the tools of an MCP server to a contract.

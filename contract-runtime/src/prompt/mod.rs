@@ -1,0 +1,94 @@
+//! What is said to a model: turns, made of parts.
+
+mod arguments;
+mod media;
+mod turn;
+
+pub use arguments::Arguments;
+pub(crate) use arguments::to_json;
+pub use media::{Media, MediaSource};
+pub use turn::{Opaque, Part, Role, ToolCall, ToolResult, Turn};
+
+use serde::{Deserialize, Serialize};
+
+/// A conversation to send: earlier turns, text and media. It serializes, so a chat can be stored.
+///
+/// ```
+/// # use contract_runtime::Prompt;
+/// let prompt = Prompt::new()
+///     .user("Who wrote Middlemarch?")
+///     .assistant("George Eliot.")
+///     .user("When was she born?");
+/// assert_eq!(prompt.turns().len(), 3);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Prompt {
+    turns: Vec<Turn>,
+}
+
+impl Prompt {
+    /// An empty conversation.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds text or [`Media`] from the user. Several in a row make one turn.
+    #[must_use]
+    pub fn user(self, part: impl Into<Part>) -> Self {
+        self.with(Role::User, part.into())
+    }
+
+    /// Adds something that the model said earlier.
+    #[must_use]
+    pub fn assistant(self, text: impl Into<String>) -> Self {
+        self.with(Role::Assistant, Part::Text(text.into()))
+    }
+
+    /// The turns so far.
+    pub fn turns(&self) -> &[Turn] {
+        &self.turns
+    }
+
+    pub(crate) fn into_turns(self) -> Vec<Turn> {
+        self.turns
+    }
+
+    fn with(mut self, role: Role, part: Part) -> Self {
+        match self.turns.last_mut() {
+            Some(last) if last.role() == role => last.push(part),
+            _ => self.turns.push(Turn::new(role, vec![part])),
+        }
+        self
+    }
+}
+
+impl From<String> for Prompt {
+    fn from(text: String) -> Self {
+        Self::new().user(text)
+    }
+}
+
+impl From<&str> for Prompt {
+    fn from(text: &str) -> Self {
+        Self::new().user(text)
+    }
+}
+
+impl From<&String> for Prompt {
+    fn from(text: &String) -> Self {
+        Self::new().user(text.as_str())
+    }
+}
+
+impl From<&Prompt> for Prompt {
+    fn from(prompt: &Prompt) -> Self {
+        prompt.clone()
+    }
+}
+
+impl FromIterator<Turn> for Prompt {
+    fn from_iter<I: IntoIterator<Item = Turn>>(turns: I) -> Self {
+        Self { turns: turns.into_iter().collect() }
+    }
+}

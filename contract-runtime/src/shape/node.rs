@@ -1,0 +1,142 @@
+//! The compiled form of a schema: a graph with no `$ref`, `allOf` or list of types left in it.
+
+use std::collections::HashMap;
+
+use regex::Regex;
+use serde_json::{Number, Value};
+
+/// A node's place in its [`Shape`](super::Shape). Recursive types make cycles, but every cycle
+/// passes through a list or an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId(pub(super) usize);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub(crate) kind: Kind,
+    pub(crate) doc: Option<String>,
+    /// The type's name, where the schema gives one.
+    pub(crate) name: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Any,
+    Never,
+    Null,
+    Boolean,
+    Number(Numeric),
+    String(Text),
+    /// `enum` and `const`. A union of nothing but constants is folded into one of these.
+    Literals(Literals),
+    List(List),
+    Object(Object),
+    Union(Union),
+}
+
+/// Bounds include those of the Rust type, such as `uint32`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Numeric {
+    pub(crate) integer: bool,
+    pub(crate) min: Option<Bound>,
+    pub(crate) max: Option<Bound>,
+    pub(crate) multiples_of: Vec<Number>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Bound {
+    pub(crate) limit: Number,
+    pub(crate) exclusive: bool,
+}
+
+/// How many characters, items or keys there may be.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Count {
+    pub(crate) min: usize,
+    pub(crate) max: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Text {
+    pub(crate) length: Count,
+    pub(crate) patterns: Vec<Pattern>,
+    pub(crate) format: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    /// As the schema wrote it.
+    pub(crate) source: String,
+    pub(crate) regex: Regex,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Literals {
+    pub(crate) values: Vec<Literal>,
+    /// The position in `values` of each one that is a string.
+    pub(crate) strings: HashMap<String, usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Literal {
+    pub(crate) value: Value,
+    pub(crate) doc: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct List {
+    /// A tuple's items.
+    pub(crate) prefix: Vec<NodeId>,
+    /// Every item after those.
+    pub(crate) rest: NodeId,
+    pub(crate) length: Count,
+    pub(crate) unique: bool,
+}
+
+/// A struct, a map, or a struct with a map flattened into it.
+#[derive(Clone, Debug)]
+pub(crate) struct Object {
+    /// In declared order.
+    pub(crate) fields: Vec<Field>,
+    /// The position in `fields` of each name.
+    pub(crate) names: HashMap<String, usize>,
+    /// `patternProperties`, for keys that are not fields. A map with integer keys has one.
+    pub(crate) patterned: Vec<(Pattern, NodeId)>,
+    pub(crate) others: Others,
+    /// `propertyNames`: what every key must be.
+    pub(crate) keys: Option<NodeId>,
+    pub(crate) size: Count,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub(crate) name: String,
+    pub(crate) node: NodeId,
+    pub(crate) required: bool,
+    pub(crate) doc: Option<String>,
+}
+
+/// What becomes of a key that is neither a field nor matched by a pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Others {
+    /// A struct's default.
+    Ignored,
+    Denied,
+    /// A map's entries. A bare `{"type": "object"}` holds `Any`.
+    Hold(NodeId),
+}
+
+/// `anyOf`, `oneOf` or a list of types. `Option<T>` is a union of `T` and `Null`.
+#[derive(Clone, Debug)]
+pub(crate) struct Union {
+    pub(crate) branches: Vec<NodeId>,
+    /// A `oneOf` whose branches may overlap: a value that fits two of them fits none.
+    pub(crate) exclusive: bool,
+    pub(crate) tag: Option<Tag>,
+}
+
+/// Every branch is an object, and this required field holds a different string in each.
+#[derive(Clone, Debug)]
+pub(crate) struct Tag {
+    pub(crate) field: String,
+    pub(crate) branches: HashMap<String, NodeId>,
+}

@@ -1,0 +1,219 @@
+//! What is wrong with a value, and where.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::BoxError;
+
+/// One broken rule, at one place in a value.
+///
+/// ```
+/// # use contract_runtime::Violation;
+/// let violation = Violation::new("must be the sum of the items").at("/total");
+/// assert_eq!(violation.to_string(), "/total: must be the sum of the items");
+/// ```
+#[derive(Clone, Serialize)]
+pub struct Violation {
+    pointer: String,
+    rule: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    found: Option<String>,
+    /// The source text of the check that raised it, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check: Option<&'static str>,
+    #[serde(skip)]
+    abort: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+impl Violation {
+    /// A violation of `rule` by the value as a whole. The model reads the rule, so say what to do.
+    pub fn new(rule: impl Into<String>) -> Self {
+        Self { pointer: String::new(), rule: rule.into(), found: None, check: None, abort: None }
+    }
+
+    /// Ends the call with [`Aborted`](crate::ErrorKind::Aborted), because the check itself could
+    /// not run. The model never hears of it.
+    pub fn abort(error: impl Into<BoxError>) -> Self {
+        Self { abort: Some(error.into().into()), ..Self::new("the check could not run") }
+    }
+
+    /// Names the place, as a JSON Pointer such as `/items/3/qty`.
+    #[must_use]
+    pub fn at(mut self, pointer: impl Into<String>) -> Self {
+        self.pointer = pointer.into();
+        self
+    }
+
+    /// The place, as a JSON Pointer. It is empty for the value as a whole.
+    pub fn pointer(&self) -> &str {
+        &self.pointer
+    }
+
+    /// What was expected there.
+    pub fn rule(&self) -> &str {
+        &self.rule
+    }
+
+    /// What the reply held there instead. `Display` and `Debug` leave it out, to keep replies out
+    /// of logs.
+    pub fn found(&self) -> Option<&str> {
+        self.found.as_deref()
+    }
+
+    /// The source text of the check that raised it, or `None` if the reply did not fit the type.
+    pub fn check(&self) -> Option<&str> {
+        self.check
+    }
+
+    pub(crate) fn with_found(mut self, found: impl Into<String>) -> Self {
+        self.found = Some(found.into());
+        self
+    }
+
+    pub(crate) fn raised_by(mut self, check: &'static str) -> Self {
+        self.check = Some(check);
+        self
+    }
+
+    pub(crate) fn abort_cause(&self) -> Option<&Arc<dyn std::error::Error + Send + Sync>> {
+        self.abort.as_ref()
+    }
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.pointer.is_empty() {
+            // A pointer can hold a map's key, which must not start a line of its own in a log.
+            for c in self.pointer.chars() {
+                if c.is_control() {
+                    write!(f, "{}", c.escape_default())
+                } else {
+                    write!(f, "{c}")
+                }?;
+            }
+            f.write_str(": ")?;
+        }
+        f.write_str(&self.rule)
+    }
+}
+
+impl fmt::Debug for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Violation {}
+
+impl From<String> for Violation {
+    fn from(rule: String) -> Self {
+        Self::new(rule)
+    }
+}
+
+impl From<&str> for Violation {
+    fn from(rule: &str) -> Self {
+        Self::new(rule)
+    }
+}
+
+/// Every violation found in one value. It derefs to a slice.
+///
+/// ```
+/// # use contract_runtime::{Violation, Violations};
+/// fn no_blanks(words: &[String]) -> Result<(), Violations> {
+///     let blanks = words.iter().enumerate().filter(|(_, word)| word.is_empty());
+///     blanks
+///         .map(|(i, _)| Violation::new("must not be blank").at(format!("/{i}")))
+///         .collect::<Violations>()
+///         .into_result()
+/// }
+/// assert!(no_blanks(&["a".into()]).is_ok());
+/// ```
+#[derive(Clone, Default, Serialize)]
+pub struct Violations(Vec<Violation>);
+
+impl Violations {
+    /// No violations yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds one.
+    pub fn push(&mut self, violation: Violation) {
+        self.0.push(violation);
+    }
+
+    /// `Ok` if there are none, as a check returns it.
+    pub fn into_result(self) -> Result<(), Self> {
+        if self.is_empty() { Ok(()) } else { Err(self) }
+    }
+}
+
+impl std::ops::Deref for Violations {
+    type Target = [Violation];
+
+    fn deref(&self) -> &[Violation] {
+        &self.0
+    }
+}
+
+impl<V: Into<Violation>> From<V> for Violations {
+    fn from(violation: V) -> Self {
+        Self(vec![violation.into()])
+    }
+}
+
+impl FromIterator<Violation> for Violations {
+    fn from_iter<I: IntoIterator<Item = Violation>>(violations: I) -> Self {
+        Self(violations.into_iter().collect())
+    }
+}
+
+impl Extend<Violation> for Violations {
+    fn extend<I: IntoIterator<Item = Violation>>(&mut self, violations: I) {
+        self.0.extend(violations);
+    }
+}
+
+impl IntoIterator for Violations {
+    type Item = Violation;
+    type IntoIter = std::vec::IntoIter<Violation>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Violations {
+    type Item = &'a Violation;
+    type IntoIter = std::slice::Iter<'a, Violation>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
+
+/// The first few, one to a line.
+impl fmt::Display for Violations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 8;
+        for (i, violation) in self.iter().take(SHOWN).enumerate() {
+            write!(f, "{}- {violation}", if i == 0 { "" } else { "\n" })?;
+        }
+        match self.len().saturating_sub(SHOWN) {
+            0 => Ok(()),
+            more => write!(f, "\n- and {more} more"),
+        }
+    }
+}
+
+impl fmt::Debug for Violations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Violations {}
