@@ -37,6 +37,8 @@ pub enum ErrorKind {
     Recording,
     /// An option, schema or model cannot work as given.
     Config,
+    /// An error of your own, wrapped by [`Error::other`](crate::Error::other).
+    Other,
 }
 
 impl fmt::Display for ErrorKind {
@@ -57,6 +59,7 @@ impl fmt::Display for ErrorKind {
             Self::UnknownOutcome => "unknown outcome",
             Self::Recording => "recording failed",
             Self::Config => "bad configuration",
+            Self::Other => "failed",
         })
     }
 }

@@ -85,15 +85,8 @@ impl Violation {
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.pointer.is_empty() {
-            // A pointer can hold a map's key, which must not start a line of its own in a log.
-            for c in self.pointer.chars() {
-                if c.is_control() {
-                    write!(f, "{}", c.escape_default())
-                } else {
-                    write!(f, "{c}")
-                }?;
-            }
-            f.write_str(": ")?;
+            // A pointer can hold a map's key, which is the model's text.
+            write!(f, "{}: ", crate::excerpt(&self.pointer, 200))?;
         }
         f.write_str(&self.rule)
     }

@@ -54,6 +54,16 @@ impl Prompt {
         self.turns
     }
 
+    /// This conversation and then `next`. Where one side speaks twice, that makes one turn.
+    pub(crate) fn followed_by(self, next: Self) -> Self {
+        if self.turns.is_empty() {
+            return next;
+        }
+        let parts =
+            next.turns.iter().flat_map(|turn| turn.parts().iter().map(|p| (turn.role(), p)));
+        parts.fold(self, |prompt, (role, part)| prompt.with(role, part.clone()))
+    }
+
     fn with(mut self, role: Role, part: Part) -> Self {
         match self.turns.last_mut() {
             Some(last) if last.role() == role => last.push(part),

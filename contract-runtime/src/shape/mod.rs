@@ -1,6 +1,7 @@
 //! A type's JSON Schema, compiled once into what prompts, providers and the reader need.
 
 pub(crate) mod node;
+mod root;
 
 use std::fmt;
 use std::sync::Arc;

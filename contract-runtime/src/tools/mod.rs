@@ -1,9 +1,17 @@
 //! Tools that a model may call.
 
+mod function;
+mod toolbox;
+
+pub use function::{FnTool, from_fn, from_schema};
+pub use toolbox::IntoTools;
+#[doc(hidden)]
+pub use toolbox::Toolbox;
+
 use crate::model::ToolSpec;
 use crate::{BoxFuture, Violations};
 
-/// Something that a model may call. `#[tool]` and `from_fn` implement it for you.
+/// Something that a model may call. `#[tool]` and [`from_fn`] implement it for you.
 pub trait Tool: Send + Sync {
     /// What the model is told of it.
     fn spec(&self) -> &ToolSpec;
@@ -12,7 +20,33 @@ pub trait Tool: Send + Sync {
     ///
     /// `arguments` is strict JSON that fits the spec's parameters.
     fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Result<String, ToolError>>;
+
+    /// Why it cannot be offered, if it cannot. The contract then fails with a `Config` error.
+    fn defect(&self) -> Option<&str> {
+        None
+    }
 }
+
+macro_rules! through_pointers {
+    ($($pointer:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Tool + ?Sized> Tool for $pointer {
+            fn spec(&self) -> &ToolSpec {
+                T::spec(self)
+            }
+
+            fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Result<String, ToolError>> {
+                T::call(self, arguments)
+            }
+
+            fn defect(&self) -> Option<&str> {
+                T::defect(self)
+            }
+        }
+    )*};
+}
+
+through_pointers!(&T, Box<T>, std::sync::Arc<T>);
 
 /// Why a [`Tool`] gave no output.
 #[derive(Debug)]

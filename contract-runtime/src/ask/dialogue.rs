@@ -1,0 +1,300 @@
+//! Every decision of the loop. It does no I/O and reads no clock.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::model::{Reply, Request, Stop};
+use crate::options::Limits;
+use crate::prompt::{Part, Role, ToolCall, ToolResult, Turn};
+use crate::reader::{Reading, read_text};
+use crate::remedy::{Merged, Remedies, Remedy, user};
+use crate::report::{Failure, Purpose};
+use crate::{ErrorKind, Violations, excerpt};
+
+/// The request to send next.
+#[derive(Clone)]
+pub(super) struct Next {
+    pub(super) request: Arc<Request>,
+    pub(super) purpose: Purpose,
+    pub(super) pause: Duration,
+    /// The purpose, or that of the request whose reply was cut off.
+    goal: Purpose,
+}
+
+/// What a reply calls for.
+pub(super) enum Step {
+    /// Read its text as the answer.
+    Read,
+    /// Read this, the last answer with the reply merged in.
+    ReadPatched(Reading<String>),
+    /// Run these, and hand in their results.
+    Call(Vec<ToolCall>),
+    /// It was cut off.
+    CutOff { default_limit: Option<u32> },
+    /// It holds nothing to read.
+    Unusable(Violations),
+    /// It was meant as a patch, and is none.
+    BrokenPatch(Violations),
+}
+
+pub(super) struct Dialogue {
+    /// The first request, and the tool turns since. Every later request starts with its turns.
+    base: Arc<Request>,
+    next: Next,
+    limits: Limits,
+    remedies: Remedies,
+    /// What was wrong with the latest rejected answer.
+    violations: Violations,
+    /// Requests after the first answer, counted against `tries`.
+    tries: usize,
+    /// The same, never reset, so that no seed comes twice.
+    follow_ups: u64,
+    was_cut_off: bool,
+    tool_rounds: usize,
+    tokens: u64,
+}
+
+impl Dialogue {
+    pub(super) fn new(request: Request, limits: Limits, accumulate_errors: bool) -> Self {
+        let base = Arc::new(request);
+        Self {
+            next: Next::answer(base.clone()),
+            remedies: Remedies::new(base.shape.clone(), accumulate_errors),
+            base,
+            limits,
+            violations: Violations::new(),
+            tries: 0,
+            follow_ups: 0,
+            was_cut_off: false,
+            tool_rounds: 0,
+            tokens: 0,
+        }
+    }
+
+    pub(super) fn base(&self) -> &Request {
+        &self.base
+    }
+
+    pub(super) fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    pub(super) fn next(&self) -> &Next {
+        &self.next
+    }
+
+    /// A failure that says what was last wrong.
+    pub(super) fn failure(&self, kind: ErrorKind, reason: String) -> Failure {
+        Failure::new(kind, reason).with(self.violations.clone())
+    }
+
+    pub(super) fn check_budget(&self) -> Result<(), Failure> {
+        match self.limits.token_budget {
+            Some(budget) if self.tokens >= budget => Err(self.failure(
+                ErrorKind::Budget,
+                format!("{} tokens are used, and `token_budget` is {budget}", self.tokens),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// The stop reason comes first: nothing in a cut-off or refused reply is read or run.
+    pub(super) fn on_reply(&mut self, reply: &Reply) -> Result<Step, Failure> {
+        if self.limits.token_budget.is_some() {
+            self.tokens = self.tokens.saturating_add(tokens(&self.next.request, reply));
+        }
+        match &reply.stop {
+            Stop::Refused(reason) => {
+                return Err(Failure::new(ErrorKind::Refused, excerpt(reason, 400)));
+            }
+            Stop::CutOff { default_limit } => {
+                return Ok(Step::CutOff { default_limit: *default_limit });
+            }
+            Stop::Done => {}
+        }
+        let request = &self.next.request;
+        let text = reply.text();
+        if reply.tool_calls().next().is_some() {
+            if !request.forbid_calls && !request.tools.is_empty() {
+                return self.start_round(reply).map(Step::Call);
+            }
+            // Plain text beside a call is a preamble, which would pass for an answer.
+            if self.base.shape.is_none() || text.trim().is_empty() {
+                return Ok(Step::Unusable("no tool can be called now: give the answer".into()));
+            }
+        }
+        Ok(match self.remedies.merge(&text) {
+            Merged::Whole => Step::Read,
+            Merged::Patched(answer) => Step::ReadPatched(answer),
+            Merged::Broken(faults) => Step::BrokenPatch(faults),
+        })
+    }
+
+    fn start_round(&mut self, reply: &Reply) -> Result<Vec<ToolCall>, Failure> {
+        self.check_budget()?;
+        if self.tool_rounds >= self.limits.tool_rounds {
+            let reason =
+                format!("the model still calls tools after `tool_rounds` ({})", self.tool_rounds);
+            return Err(Failure::new(ErrorKind::Budget, reason));
+        }
+        self.tool_rounds += 1;
+        let mut ids = HashSet::new();
+        let calls = reply.tool_calls().cloned().enumerate().map(|(index, mut call)| {
+            if call.id.is_empty() || !ids.insert(call.id.clone()) {
+                call.id = format!("call_{}_{index}", self.tool_rounds);
+            }
+            call
+        });
+        Ok(calls.collect())
+    }
+
+    /// Hands in one result for each call of `reply`, in order.
+    pub(super) fn on_results(&mut self, reply: &Reply, results: Vec<ToolResult>) {
+        let mut parts = reply.parts.clone();
+        let calls = parts.iter_mut().filter_map(|part| match part {
+            Part::ToolCall(call) => Some(call),
+            _ => None,
+        });
+        calls.zip(&results).for_each(|(call, result)| call.id.clone_from(&result.id));
+        // Not `base`: signed reasoning holds only after the very turns that led to it.
+        let mut request = Request::clone(&self.next.request);
+        request.turns.push(Turn::new(Role::Assistant, parts));
+        request
+            .turns
+            .push(Turn::new(Role::User, results.into_iter().map(Part::ToolResult).collect()));
+        self.base = Arc::new(request);
+        self.next = Next::answer(self.base.clone());
+        self.was_cut_off = false;
+    }
+
+    pub(super) fn on_cut_off(
+        &mut self,
+        reply: &Reply,
+        default_limit: Option<u32>,
+    ) -> Result<(), Failure> {
+        let mut request = Request::clone(&self.next.request);
+        if self.was_cut_off || self.tries >= self.limits.tries {
+            let limit = request.max_tokens.or(default_limit);
+            let limit = limit.map_or("the model's token limit".into(), |n| format!("{n} tokens"));
+            let reason = format!("the reply reached {limit}: raise `max_tokens`, or ask for less");
+            return Err(Failure::new(ErrorKind::Truncated, reason));
+        }
+        self.was_cut_off = true;
+        let text = reply.text();
+        match default_limit.filter(|_| !runs_on(&text)) {
+            Some(limit) => {
+                request.max_tokens = Some(limit.saturating_mul(4));
+                Arc::make_mut(&mut self.base).max_tokens = request.max_tokens;
+            }
+            None => request.turns.push(user(
+                "Your reply was cut off by the token limit. Reply again with all that was asked \
+                 for, but with no explanation and no extra whitespace.",
+            )),
+        }
+        let began_answer = read_text(&text).is_some_and(|answer| !answer.is_empty());
+        request.forbid_calls |= began_answer && reply.tool_calls().next().is_none();
+        self.follow_up(request, Purpose::CutOff);
+        Ok(())
+    }
+
+    /// `reply` did not pass. `draft` is its one whole answer, if it had one.
+    pub(super) fn on_rejection(
+        &mut self,
+        reply: &str,
+        draft: Option<&str>,
+        violations: Violations,
+    ) -> Result<(), Failure> {
+        self.violations = violations;
+        self.check_tries()?;
+        let remedy = self.remedies.for_answer(reply, draft, &self.violations);
+        self.send_remedy(remedy);
+        Ok(())
+    }
+
+    pub(super) fn on_broken_patch(&mut self, faults: &Violations) -> Result<(), Failure> {
+        self.violations = self.remedies.unpatched().chain(faults).cloned().collect();
+        self.check_tries()?;
+        let remedy = self.remedies.for_broken_patch(faults);
+        self.send_remedy(remedy);
+        Ok(())
+    }
+
+    /// Asks for the answer once more, with every budget new. Tools that ran do not run again.
+    pub(super) fn start_over(&mut self) {
+        let request = Request { forbid_calls: self.tool_rounds > 0, ..Request::clone(&self.base) };
+        self.follow_up(request, Purpose::Answer);
+        self.remedies.clear();
+        (self.tries, self.tokens, self.was_cut_off) = (0, 0, false);
+        self.next.pause = Duration::ZERO;
+    }
+
+    fn check_tries(&self) -> Result<(), Failure> {
+        let reason = match self.tries {
+            used if used < self.limits.tries => return Ok(()),
+            0 => "the answer was rejected, and no remedy is allowed".to_owned(),
+            used => format!("all {} answers were rejected", used + 1),
+        };
+        Err(self.failure(ErrorKind::Exhausted, reason))
+    }
+
+    fn send_remedy(&mut self, Remedy { turns, shape, purpose }: Remedy) {
+        let mut request = Request { shape, forbid_calls: true, ..Request::clone(&self.base) };
+        request.turns.extend(turns);
+        self.follow_up(request, purpose);
+    }
+
+    fn follow_up(&mut self, mut request: Request, purpose: Purpose) {
+        self.follow_ups += 1;
+        request.forbid_calls &= !request.tools.is_empty();
+        request.seed = self.base.seed.map(|seed| derive_seed(seed, self.follow_ups));
+        let pause = self.limits.pauses.before(self.tries, fastrand::f64());
+        self.tries += 1;
+        // After a cut, the same thing is still wanted, and from the same model.
+        let goal = if purpose == Purpose::CutOff { self.next.goal } else { purpose };
+        self.next = Next { request: Arc::new(request), purpose, goal, pause };
+    }
+}
+
+impl Next {
+    fn answer(request: Arc<Request>) -> Self {
+        Self { request, purpose: Purpose::Answer, goal: Purpose::Answer, pause: Duration::ZERO }
+    }
+
+    pub(super) fn is_remedy(&self) -> bool {
+        self.goal != Purpose::Answer
+    }
+
+    pub(super) fn is_for_patch(&self) -> bool {
+        self.goal == Purpose::Patch
+    }
+}
+
+/// Differs for each `n`, and fits the 31 bits that every provider takes.
+fn derive_seed(seed: u64, n: u64) -> u64 {
+    seed.wrapping_add(n.wrapping_mul(0x9E37_79B9)) & 0x7FFF_FFFF
+}
+
+/// Whether the reply ends in one short piece, over and over, so that more room would only cost more.
+fn runs_on(reply: &str) -> bool {
+    const TAIL: usize = 128;
+    let Some(tail) = reply.as_bytes().last_chunk::<TAIL>() else {
+        return !reply.is_empty() && reply.trim_end().len() < reply.len() / 2;
+    };
+    tail.iter().all(u8::is_ascii_whitespace) || (1..=8).any(|n| tail[n..] == tail[..TAIL - n])
+}
+
+/// What the provider counted. If it counted nothing, an estimate, so that a budget still binds.
+fn tokens(request: &Request, reply: &Reply) -> u64 {
+    if reply.usage.total() > 0 {
+        return reply.usage.total();
+    }
+    let parts = request.turns.iter().flat_map(Turn::parts).chain(&reply.parts);
+    let bytes = parts.map(|part| match part {
+        Part::Text(text) => text.len(),
+        Part::ToolCall(call) => call.arguments.len(),
+        Part::ToolResult(result) => result.content.len(),
+        _ => 0,
+    });
+    (request.system.len() + bytes.sum::<usize>()).div_ceil(4) as u64
+}

@@ -1,0 +1,255 @@
+//! The loop: ask, read, check, and remedy.
+//!
+//! [`dialogue`] decides, [`driver`] acts, and [`Ask`] reads each answer as a `T`. The checks are the
+//! caller's to run, between [`Ask::next`] and [`Ask::accepts`]: an async closure that borrows an
+//! argument cannot be passed in and leave the future `Send`.
+
+mod dialogue;
+mod driver;
+mod models;
+mod opening;
+mod round;
+mod verbose;
+
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::de::value::{Error as DeError, StrDeserializer};
+use tracing::Span;
+
+use driver::{Driver, until};
+pub(crate) use opening::input_repair;
+
+use crate::check::Verdict;
+use crate::options::{Input, Limits, Options};
+use crate::reader::{Reading, Rejection, read_as, read_json, read_text};
+use crate::report::{Failure, Log, Phase, Timer};
+use crate::scope::Scope;
+use crate::{Error, ErrorKind, Result, SchemaError, Shape, Violation, Violations, trace};
+
+/// The call that an `ask!` is in.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub(crate) log: &'a Log,
+    /// What the call site gave.
+    pub(crate) scope: &'a Scope,
+    pub(crate) span: &'a Span,
+}
+
+impl Site<'_> {
+    pub(crate) fn fail(self, failure: Failure) -> Error {
+        trace::failed(self.span, failure.kind);
+        Error::new(failure, self.log)
+    }
+}
+
+/// What is being asked for.
+pub(crate) enum Task {
+    /// The answer of the `ask!` with this number.
+    Answer(usize),
+    /// Arguments in place of those that had these violations.
+    Mend(Violations),
+}
+
+/// One `ask!` in progress.
+///
+/// Call [`next`](Self::next), run the checks, awaiting each through [`in_time`](Self::in_time), and
+/// give their verdict to [`accepts`](Self::accepts), until that says `true`.
+pub struct Ask<'a, T> {
+    inner: Box<Untyped<'a>>,
+    answer: PhantomData<fn() -> T>,
+}
+
+impl<'a, T: DeserializeOwned + JsonSchema> Ask<'a, T> {
+    pub(crate) fn new(
+        site: Site<'a>,
+        task: Task,
+        options: Options<'a>,
+        input: Input,
+    ) -> Result<Self> {
+        let own_shape = (typeid::of::<T>() != TypeId::of::<String>() || options.schema.is_some())
+            .then(Shape::of::<T>);
+        let inner = Untyped::new(site, task, options, own_shape, input);
+        Ok(Self { inner: inner.map_err(|failure| site.fail(failure))?, answer: PhantomData })
+    }
+
+    /// The next answer that fits the type.
+    pub async fn next(&mut self) -> Result<T> {
+        loop {
+            self.inner.converse().await?;
+            match self.inner.read(decode::<T>) {
+                Ok(Reading { value, repairs }) => {
+                    self.inner.start_checks(repairs);
+                    return Ok(value);
+                }
+                Err(rejection) => self.inner.misfit(rejection)?,
+            }
+        }
+    }
+
+    /// The first answer that fits the type, for an `ask!` with no checks.
+    pub async fn finish(mut self) -> Result<T> {
+        let answer = self.next().await?;
+        self.accepts(Verdict::new()).map(|_| answer)
+    }
+
+    /// Awaits a check, within the `timeout`.
+    pub async fn in_time<F: Future>(&self, check: F) -> Result<F::Output> {
+        let outcome = until(self.inner.driver.deadline(), check).await;
+        outcome.map_err(|()| self.inner.fail(self.inner.driver.timed_out()))
+    }
+
+    /// Whether the answer stands. If not, [`next`](Self::next) sends its remedy.
+    pub fn accepts(&mut self, verdict: Verdict) -> Result<bool> {
+        self.inner.judge(verdict.0).map_err(|failure| self.inner.fail(failure))
+    }
+}
+
+/// The only step that is compiled for each type. Without a shape, the text is the value.
+fn decode<T: DeserializeOwned>(shape: Option<&Shape>, text: &str) -> Result<Reading<T>, Rejection> {
+    match shape {
+        Some(shape) => read_as(shape, text),
+        None => match T::deserialize(StrDeserializer::<DeError>::new(text)) {
+            Ok(value) => Ok(Reading { value, repairs: Vec::new() }),
+            Err(error) => Err(unreadable(&error.to_string())),
+        },
+    }
+}
+
+struct Untyped<'a> {
+    site: Site<'a>,
+    task: Task,
+    driver: Driver<'a>,
+    /// The type's own shape, or `None` for plain text.
+    own_shape: Option<Shape>,
+    /// The `schema` option, which the answer must fit first.
+    schema: Option<Shape>,
+    post_is_final: bool,
+    checking: Option<Timer<'a>>,
+}
+
+impl<'a> Untyped<'a> {
+    fn new(
+        site: Site<'a>,
+        task: Task,
+        mut options: Options<'a>,
+        own_shape: Option<Result<Shape, SchemaError>>,
+        input: Input,
+    ) -> Result<Box<Self>, Failure> {
+        let own_shape = own_shape.transpose().map_err(Failure::config)?;
+        let schema = options.schema.take().transpose().map_err(Failure::config)?;
+        let policy = site.scope.policy.as_ref().map_or(options.policy, |p| p.or(&options.policy));
+        let mut limits = Limits::new(&policy).map_err(Failure::config)?;
+        let number = match &task {
+            Task::Answer(number) => Some(*number),
+            Task::Mend(violations) => {
+                // The caller's input stands for the first answer.
+                limits.tries = limits.tries.checked_sub(1).ok_or_else(|| unmended(violations))?;
+                None
+            }
+        };
+        let post_is_final = options.post_is_final;
+        let shape = schema.as_ref().or(own_shape.as_ref());
+        let driver =
+            Driver::new(site, number, limits, options, shape, input).map_err(Failure::config)?;
+        Ok(Box::new(Self { site, task, driver, own_shape, schema, post_is_final, checking: None }))
+    }
+
+    async fn converse(&mut self) -> Result<()> {
+        let outcome = until(self.driver.deadline(), self.driver.converse()).await;
+        outcome
+            .unwrap_or_else(|()| Err(self.driver.timed_out()))
+            .map_err(|failure| self.fail(failure))
+    }
+
+    fn read<T>(
+        &self,
+        decode: fn(Option<&Shape>, &str) -> Result<Reading<T>, Rejection>,
+    ) -> Result<Reading<T>, Rejection> {
+        decode(self.own_shape.as_ref(), &self.text_for_type(&self.driver.answer())?)
+    }
+
+    /// The answer as the type itself is to read it.
+    fn text_for_type<'t>(&self, answer: &'t str) -> Result<Cow<'t, str>, Rejection> {
+        if let Some(schema) = &self.schema {
+            let Reading { value, repairs } = read_json(schema, answer)?;
+            self.driver.note_repairs(repairs);
+            return Ok(value.into());
+        }
+        if self.own_shape.is_some() {
+            return Ok(answer.into());
+        }
+        let text = read_text(answer).filter(|text| !text.is_empty());
+        text.ok_or_else(|| unreadable("the reply must hold an answer"))
+    }
+
+    /// The answer as strict JSON, unless it is plain text.
+    fn draft(&self) -> Option<String> {
+        let shape = self.schema.as_ref().or(self.own_shape.as_ref())?;
+        read_json(shape, &self.driver.answer()).map_or_else(|no| no.draft, |json| Some(json.value))
+    }
+
+    fn misfit(&mut self, Rejection { violations, repairs, draft }: Rejection) -> Result<()> {
+        self.driver.note_repairs(repairs);
+        self.driver.reject(draft.as_deref(), violations).map_err(|failure| self.fail(failure))
+    }
+
+    fn start_checks(&mut self, repairs: Vec<crate::Repair>) {
+        self.driver.note_repairs(repairs);
+        let phase = if matches!(self.task, Task::Mend(_)) { Phase::Pre } else { Phase::Post };
+        self.checking = Some(self.site.log.time(phase));
+    }
+
+    fn judge(&mut self, violations: Violations) -> Result<bool, Failure> {
+        self.checking = None;
+        Failure::if_aborted(&violations)?;
+        if violations.is_empty() {
+            self.driver.accept();
+            if let Task::Mend(_) = self.task {
+                let after = self.draft();
+                self.site.log.write(|report| report.input_repair.as_mut().map(|r| r.after = after));
+            }
+            return Ok(true);
+        }
+        if self.post_is_final {
+            self.driver.reject_finally(violations)?;
+        } else {
+            self.driver.reject(self.draft().as_deref(), violations)?;
+        }
+        Ok(false)
+    }
+
+    fn fail(&self, failure: Failure) -> Error {
+        self.driver.note_history();
+        self.site.fail(match &self.task {
+            Task::Mend(violations) if failure.is_no_valid_answer() => unmended(violations),
+            _ => failure,
+        })
+    }
+}
+
+impl Drop for Untyped<'_> {
+    fn drop(&mut self) {
+        self.driver.note_history();
+    }
+}
+
+fn unreadable(rule: &str) -> Rejection {
+    Rejection { violations: Violation::new(rule).into(), repairs: Vec::new(), draft: None }
+}
+
+fn unmended(violations: &Violations) -> Failure {
+    let reason = "the input failed `pre`, and the model did not repair it";
+    Failure::new(ErrorKind::Precondition, reason).with(violations.clone())
+}
+
+/// Turns the lack of a valid answer into `None`. Every other error stays one.
+pub fn graceful<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.failure().is_no_valid_answer() => Ok(None),
+        result => result.map(Some),
+    }
+}

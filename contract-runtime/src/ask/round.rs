@@ -1,0 +1,138 @@
+//! Runs the tool calls of one reply, each at most once.
+
+use futures_util::future::join_all;
+use tokio::time::{Instant, timeout};
+use tracing::Instrument;
+
+use super::Site;
+use crate::options::Limits;
+use crate::prompt::{ToolCall, ToolResult};
+use crate::reader::read_json;
+use crate::recording::{Exchange, Outcome, ToolState};
+use crate::remedy::listing;
+use crate::report::{Failure, Phase, ToolRun};
+use crate::tools::{Tool, ToolError, Toolbox};
+use crate::{ErrorKind, Violations, excerpt, trace};
+
+pub(super) struct Round<'a> {
+    pub(super) site: Site<'a>,
+    pub(super) tools: &'a Toolbox<'a>,
+    pub(super) limits: &'a Limits,
+    /// Where the recording, if there is one, keeps these calls.
+    pub(super) exchange: Option<&'a Exchange>,
+}
+
+impl Round<'_> {
+    /// One result for each call, in order. If one call fails the contract, the others still finish.
+    pub(super) async fn run(self, calls: Vec<ToolCall>) -> Result<Vec<ToolResult>, Failure> {
+        let _timer = self.site.log.time(Phase::Tools);
+        let calls = calls.into_iter().enumerate().map(|(index, call)| self.report(index, call));
+        join_all(calls).await.into_iter().collect()
+    }
+
+    async fn report(&self, index: usize, call: ToolCall) -> Result<ToolResult, Failure> {
+        let started = Instant::now();
+        let run = ToolRun { call: call.clone(), result: None, ran: false, elapsed: <_>::default() };
+        let entry = self.site.log.write(|report| {
+            report.tool_calls.push(run);
+            report.tool_calls.len() - 1
+        });
+        let name = self.tools.find(&call.name).map_or("(unknown)", |tool| &tool.spec().name);
+        let span = trace::tool(name, &call);
+        let outcome = self.outcome(index, &call, entry).instrument(span.clone()).await;
+        let result = outcome.map(|Outcome { content, is_error }| ToolResult {
+            id: call.id,
+            name: call.name,
+            content,
+            is_error,
+        });
+        trace::tool_ended(&span, &result);
+        self.note(entry, |run| {
+            (run.result, run.elapsed) = (result.clone().ok(), started.elapsed());
+        });
+        result
+    }
+
+    async fn outcome(
+        &self,
+        index: usize,
+        call: &ToolCall,
+        entry: usize,
+    ) -> Result<Outcome, Failure> {
+        let state =
+            self.exchange.map_or(ToolState::NotStarted, |exchange| exchange.tool_state(index));
+        if let ToolState::Ended(outcome) = state {
+            return Ok(outcome);
+        }
+        let (tool, arguments) = match self.prepare(call) {
+            Ok(ready) => ready,
+            Err(content) => return Ok(Outcome { content, is_error: true }),
+        };
+        if matches!(state, ToolState::Started) && !tool.spec().idempotent {
+            return Err(unknown_outcome(call, "an earlier run started it and did not see it end"));
+        }
+        self.exchange.map_or(Ok(()), |exchange| exchange.start_tool(index, call))?;
+        self.note(entry, |run| run.ran = true);
+
+        let limit = tool.spec().timeout.unwrap_or(self.limits.tool_timeout);
+        let timed_out = |_| Err(ToolError::Unknown(format!("it did not end within {limit:?}")));
+        let (content, is_error) =
+            match timeout(limit, tool.call(&arguments)).await.unwrap_or_else(timed_out) {
+                Ok(output) => (output, false),
+                Err(ToolError::Failed(error)) => (error, true),
+                Err(ToolError::BadArguments(violations)) => {
+                    self.note(entry, |run| run.ran = false);
+                    (bad_arguments(&violations), true)
+                }
+                Err(ToolError::Unknown(why)) if tool.spec().idempotent => {
+                    (format!("No result: {why}"), true)
+                }
+                Err(ToolError::Unknown(why)) => return Err(unknown_outcome(call, &why)),
+            };
+        let outcome =
+            Outcome { content: shorten(content, self.limits.tool_result_limit), is_error };
+        self.exchange.map_or(Ok(()), |exchange| exchange.end_tool(index, &outcome))?;
+        Ok(outcome)
+    }
+
+    /// The tool and its arguments as strict JSON, or what to tell the model instead.
+    fn prepare(&self, call: &ToolCall) -> Result<(&dyn Tool, String), String> {
+        let tool = self.tools.find(&call.name).ok_or_else(|| {
+            let names: Vec<_> = self.tools.names().collect();
+            format!(
+                "There is no tool {:?}. The tools are: {}",
+                excerpt(&call.name, 80),
+                names.join(", ")
+            )
+        })?;
+        let arguments = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
+        match read_json(&tool.spec().parameters, arguments) {
+            Ok(reading) => Ok((tool, reading.value)),
+            Err(rejection) => Err(bad_arguments(&rejection.violations)),
+        }
+    }
+
+    fn note(&self, entry: usize, change: impl FnOnce(&mut ToolRun)) {
+        self.site.log.write(|report| report.tool_calls.get_mut(entry).map(change));
+    }
+}
+
+fn bad_arguments(violations: &Violations) -> String {
+    format!("The tool did not run, for its arguments:{}", listing::list(violations, listing::found))
+}
+
+fn unknown_outcome(call: &ToolCall, why: &str) -> Failure {
+    let (id, name, why) = (excerpt(&call.id, 80), &call.name, excerpt(why, 400));
+    let reason = format!("call {id} of the tool `{name}` may or may not have taken effect: {why}");
+    Failure::new(ErrorKind::UnknownOutcome, reason)
+}
+
+/// Cuts a result to `limit` bytes, and says so, lest the model take a part for the whole.
+fn shorten(mut result: String, limit: usize) -> String {
+    let length = result.len();
+    if length > limit {
+        result.truncate((0..=limit).rfind(|&end| result.is_char_boundary(end)).unwrap_or(0));
+        result = format!("{result}\n[Cut short: the result was {length} bytes long.]");
+    }
+    result
+}

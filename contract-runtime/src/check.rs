@@ -1,0 +1,58 @@
+//! What checks say of a value.
+
+use crate::{Violation, Violations};
+
+/// What a check may return: `bool`, or `Result<(), E>` where `E` is a string, a [`Violation`] or
+/// [`Violations`].
+#[diagnostic::on_unimplemented(
+    message = "a check cannot return `{Self}`",
+    note = "return `bool`, `Result<(), String>`, `Result<(), Violation>` or `Result<(), Violations>`"
+)]
+pub trait Outcome {
+    /// What is wrong, if anything. `check` is the check's source text.
+    #[doc(hidden)]
+    fn violations(self, check: &str) -> Violations;
+}
+
+#[diagnostic::do_not_recommend]
+impl Outcome for bool {
+    fn violations(self, check: &str) -> Violations {
+        if self { Ok(()) } else { Err(unmet(check)) }.violations(check)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Into<Violations>> Outcome for Result<(), E> {
+    fn violations(self, check: &str) -> Violations {
+        match self.map_err(Into::into) {
+            Ok(()) => Violations::new(),
+            // An `Err` fails even if it gives no reason.
+            Err(violations) if violations.is_empty() => unmet(check).into(),
+            Err(violations) => violations,
+        }
+    }
+}
+
+fn unmet(check: &str) -> Violation {
+    Violation::new(format!("must satisfy `{check}`"))
+}
+
+/// All that a list of checks found wrong with one value.
+#[derive(Default)]
+pub struct Verdict(pub(crate) Violations);
+
+impl Verdict {
+    /// Nothing wrong yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds the outcome of the check whose source text is `check`.
+    pub fn add(&mut self, check: &'static str, outcome: impl Outcome) {
+        self.extend(check, outcome.violations(check));
+    }
+
+    pub(crate) fn extend(&mut self, check: &'static str, violations: Violations) {
+        self.0.extend(violations.into_iter().map(|violation| violation.raised_by(check)));
+    }
+}

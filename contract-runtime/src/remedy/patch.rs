@@ -1,0 +1,188 @@
+//! Asking for a few changes to a large answer, and merging them in.
+
+use std::sync::LazyLock;
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::edit::{Document, NoSuchPlace};
+use super::listing;
+use crate::reader::{Reading, read_json};
+use crate::{Shape, Violation, Violations, excerpt};
+
+/// Below this many bytes, explaining a patch costs what it would save.
+const LARGE_ANSWER: usize = 400;
+const FEW_PLACES: usize = 16;
+/// The one key of a patch that is not a pointer.
+const REMOVE: &str = "remove";
+
+/// Any patch at all. Its values are judged once they are merged.
+static ANY_PATCH: LazyLock<Shape> = LazyLock::new(|| {
+    let schema = schemars::json_schema!({
+        "type": "object",
+        "properties": { REMOVE: { "type": "array", "items": { "type": "string" } } },
+        "patternProperties": { "^/": true },
+        "additionalProperties": false,
+        "minProperties": 1,
+    });
+    Shape::new(&schema).unwrap_or_else(|_| Shape::any())
+});
+
+/// A rejected answer that is worth keeping, and what may be changed in it.
+pub(super) struct Patch {
+    pub(super) draft: String,
+    pub(super) violations: Violations,
+    parsed: Value,
+    /// The places that must change, and their shape. `None` after a failed check, whose pointer
+    /// says only where the fault shows, so that anything may.
+    only: Option<(IndexSet<String>, Shape)>,
+}
+
+/// What a reply to a remedy turned out to be.
+pub(crate) enum Merged {
+    /// A whole answer.
+    Whole,
+    /// A patch, and this is the answer with it merged in.
+    Patched(Reading<String>),
+    /// Neither.
+    Broken(Violations),
+}
+
+impl Patch {
+    /// `None` if it is better to ask for the whole answer.
+    pub(super) fn plan(shape: &Shape, draft: &str, violations: &Violations) -> Option<Self> {
+        if draft.len() < LARGE_ANSWER {
+            return None;
+        }
+        let parsed: Value = serde_json::from_str(draft).ok()?;
+        let looks_like_patch = |value: &Value| {
+            value.as_object().is_some_and(|o| o.keys().any(|k| k.starts_with('/') || k == REMOVE))
+        };
+        if !(parsed.is_object() || parsed.is_array()) || holds(&parsed, &looks_like_patch) {
+            return None;
+        }
+        let places: IndexSet<&str> = violations.iter().map(Violation::pointer).collect();
+        if places.len() > FEW_PLACES {
+            return None;
+        }
+        let only = if violations.iter().all(|violation| violation.check().is_some()) {
+            None
+        } else {
+            let places = replaceable(&parsed, &places, draft.len())?;
+            let shape = shape.patch(&parsed, &places)?;
+            Some((places.into_iter().map(String::from).collect(), shape))
+        };
+        Some(Self { draft: draft.to_owned(), violations: violations.clone(), parsed, only })
+    }
+
+    /// What the reply must be. A patch that may change anything fits no provider's native schema.
+    pub(super) fn shape(&self) -> Option<Shape> {
+        self.only.as_ref().map(|(_, shape)| shape.clone())
+    }
+
+    /// The violations, each with the item that it is in, since models miscount long lists.
+    pub(super) fn listing(&self) -> String {
+        listing::list(&self.violations, |violation| {
+            let parent = violation.pointer().rsplit_once('/').map(|(parent, _)| parent);
+            let item = parent.filter(|p| !p.is_empty()).and_then(|p| self.parsed.pointer(p));
+            let item = item.filter(|item| item.is_object());
+            let item = item.map(|item| format!(", in {}", excerpt(&item.to_string(), 160)));
+            listing::found(violation) + &item.unwrap_or_default()
+        })
+    }
+
+    pub(super) fn instruction(&self) -> String {
+        match &self.only {
+            Some((_, shape)) => format!(
+                "Reply with only the corrected values, keyed by JSON Pointer, in JSON of this \
+                 type:\n{}",
+                shape.notation()
+            ),
+            None => format!(
+                "The cause may lie elsewhere than where it shows. Reply with only your changes, as \
+                 one JSON object from JSON Pointer to new value. Indexes start at 0, a pointer that \
+                 ends in /- appends to a list, and \"{REMOVE}\" takes a list of pointers to delete. \
+                 If much must change, give the whole answer instead."
+            ),
+        }
+    }
+
+    /// `None` if the reply is no patch.
+    pub(super) fn merge(&self, reply: &str) -> Option<Merged> {
+        let Reading { value: patch, repairs } = read_json(&ANY_PATCH, reply).ok()?;
+        Some(match self.apply(&patch).ok()? {
+            Ok(value) => Merged::Patched(Reading { value, repairs }),
+            Err(violations) => Merged::Broken(violations),
+        })
+    }
+
+    /// Whether a reply that is no patch stands for the whole answer. One corrected item can read
+    /// as a list of one, and taking it would drop all the others.
+    pub(super) fn is_replaced_by(&self, shape: &Shape, reply: &str) -> bool {
+        let is_comparable = |answer: &str| answer.len() * 2 >= self.draft.len();
+        match read_json(shape, reply) {
+            // A check may have asked for a shorter answer.
+            Ok(reading) if self.only.is_none() && !reading.repairs.iter().any(reshapes) => true,
+            Ok(reading) => is_comparable(&reading.value),
+            Err(rejection) => rejection.draft.is_some_and(|draft| is_comparable(&draft)),
+        }
+    }
+
+    fn apply(&self, patch: &str) -> serde_json::Result<Result<String, Violations>> {
+        let changes: IndexMap<String, &RawValue> = serde_json::from_str(patch)?;
+        let mut document = Document::Text(serde_json::from_str(&self.draft)?);
+        let mut faults = Violations::new();
+        let mut fault = |pointer: &str, rule: &str| faults.push(Violation::new(rule).at(pointer));
+        if let Some((places, _)) = &self.only {
+            for place in places.iter().filter(|place| !changes.contains_key(*place)) {
+                fault(place, "the patch must give a value for this place");
+            }
+            for place in changes.keys().filter(|place| !places.contains(*place)) {
+                fault(place, "the patch must not change this place");
+            }
+        }
+        let nowhere = "the answer has no such place";
+        for (pointer, value) in changes.iter().filter(|(key, _)| *key != REMOVE) {
+            document.set(pointer, value).unwrap_or_else(|NoSuchPlace| fault(pointer, nowhere));
+        }
+        let removed =
+            changes.get(REMOVE).map(|list| serde_json::from_str::<Vec<String>>(list.get()));
+        for pointer in removed.transpose()?.unwrap_or_default() {
+            document.remove(&pointer).unwrap_or_else(|NoSuchPlace| fault(&pointer, nowhere));
+        }
+        let merged = serde_json::to_string(&document)?;
+        Ok(faults.into_result().map(|()| merged))
+    }
+}
+
+fn reshapes(_repair: &crate::Repair) -> bool {
+    false
+}
+
+/// The outermost of `places`, if they are a small part of the answer and hold no list, which a new
+/// value could shorten.
+fn replaceable<'p>(
+    answer: &Value,
+    places: &IndexSet<&'p str>,
+    size: usize,
+) -> Option<Vec<&'p str>> {
+    let is_inside =
+        |inner: &str, outer| inner.strip_prefix(outer).is_some_and(|s| s.starts_with('/'));
+    let outermost = places.iter().filter(|place| !places.iter().any(|&p| is_inside(place, p)));
+    let outermost: Vec<&str> = outermost.copied().collect();
+    let old_values = || outermost.iter().filter_map(|place| answer.pointer(place));
+    let is_list = |value: &Value| value.as_array().is_some_and(|items| !items.is_empty());
+    let is_small = old_values().map(|value| value.to_string().len()).sum::<usize>() * 2 < size;
+    (is_small && !old_values().any(|value| holds(value, &is_list))).then_some(outermost)
+}
+
+/// Whether `value`, or anything in it, passes `test`.
+fn holds(value: &Value, test: &dyn Fn(&Value) -> bool) -> bool {
+    test(value)
+        || match value {
+            Value::Array(items) => items.iter().any(|item| holds(item, test)),
+            Value::Object(entries) => entries.values().any(|entry| holds(entry, test)),
+            _ => false,
+        }
+}

@@ -1,0 +1,133 @@
+//! The way from an `ask!` to the stream that its caller reads.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::task::Waker;
+
+use serde::Serialize;
+
+use crate::model::Listener;
+use crate::reader::PartialReader;
+use crate::{Partial, Shape, lock};
+
+/// Why the partials so far were thrown away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RetryReason {
+    /// The answer did not fit its type, or failed a check.
+    Rejected,
+    /// A token limit cut the answer off.
+    CutOff,
+    /// The stream broke, and the request is being sent again.
+    Transport,
+    /// The text was not the answer: the model went on to call tools.
+    ToolCalls,
+}
+
+pub(crate) enum News {
+    Partial(Partial),
+    Retry(RetryReason),
+}
+
+/// What the consumer has yet to see, with the `ask!` that each item is from.
+#[derive(Default)]
+pub(crate) struct Feed(Mutex<(VecDeque<(usize, News)>, Option<Waker>)>);
+
+impl Feed {
+    /// The next item. If there is none, `waker` is woken when there is.
+    pub(crate) fn take(&self, waker: Option<&Waker>) -> Option<(usize, News)> {
+        let (queue, waiting) = &mut *lock(&self.0);
+        let news = queue.pop_front();
+        *waiting = waker.filter(|_| news.is_none()).cloned();
+        news
+    }
+
+    fn put(&self, ask: usize, news: News) {
+        let mut state = lock(&self.0);
+        // A partial holds all that the one before it did, so the queue cannot grow with the reply.
+        match (state.0.iter_mut().rfind(|(from, _)| *from == ask), news) {
+            (Some((_, unseen @ News::Partial(_))), news @ News::Partial(_)) => *unseen = news,
+            (_, news) => state.0.push_back((ask, news)),
+        }
+        let waiting = state.1.take();
+        drop(state);
+        if let Some(waker) = waiting {
+            waker.wake();
+        }
+    }
+}
+
+/// Turns the text of one `ask!`'s replies into news.
+pub(crate) struct Follower {
+    feed: Arc<Feed>,
+    ask: usize,
+    shape: Option<Shape>,
+    state: Mutex<Following>,
+}
+
+#[derive(Default)]
+struct Following {
+    /// `None` until text arrives.
+    reader: Option<PartialReader>,
+    shown: bool,
+    /// A patch is no answer until it is merged.
+    muted: bool,
+}
+
+impl Follower {
+    pub(crate) fn new(feed: Arc<Feed>, ask: usize, shape: Option<Shape>) -> Arc<Self> {
+        Arc::new(Self { feed, ask, shape, state: Mutex::default() })
+    }
+
+    pub(crate) fn mute(&self) {
+        lock(&self.state).muted = true;
+    }
+
+    /// Shows a whole answer, unless it has already come in pieces.
+    pub(crate) fn show_whole(&self, answer: &str) {
+        let mut state = lock(&self.state);
+        state.muted = false;
+        let streamed = state.reader.is_some();
+        drop(state);
+        if !streamed {
+            self.text(answer);
+        }
+    }
+
+    pub(crate) fn discard(&self, reason: RetryReason) {
+        let mut state = lock(&self.state);
+        let heard = state.reader.take().is_some();
+        let shown = std::mem::take(&mut state.shown);
+        let announce = match reason {
+            RetryReason::Transport => heard,
+            RetryReason::ToolCalls => shown,
+            RetryReason::Rejected | RetryReason::CutOff => true,
+        };
+        // After a broken stream, the same request goes again, for a patch or not.
+        state.muted &= reason == RetryReason::Transport;
+        if announce {
+            self.feed.put(self.ask, News::Retry(reason));
+        }
+    }
+}
+
+impl Listener for Follower {
+    fn text(&self, text: &str) -> bool {
+        let state = &mut *lock(&self.state);
+        if state.muted {
+            return false;
+        }
+        let reader = state.reader.get_or_insert_with(|| PartialReader::new(self.shape.clone()));
+        let changed = reader.push(text);
+        if changed {
+            state.shown = true;
+            self.feed.put(self.ask, News::Partial(reader.snapshot(self.ask)));
+        }
+        changed
+    }
+
+    fn restart(&self) {
+        self.discard(RetryReason::Transport);
+    }
+}

@@ -1,0 +1,147 @@
+//! Tools made from closures.
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemars::{JsonSchema, Schema};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Tool, ToolError};
+use crate::model::ToolSpec;
+use crate::prompt::to_json;
+use crate::reader::read_as;
+use crate::{BoxFuture, SchemaError, Shape};
+
+/// A tool made by [`from_fn`] or [`from_schema`]. Cheap to clone.
+#[derive(Clone)]
+pub struct FnTool<'a> {
+    spec: ToolSpec,
+    defect: Option<String>,
+    run: Arc<dyn Fn(&str) -> BoxFuture<'a, Result<String, ToolError>> + Send + Sync + 'a>,
+}
+
+/// A tool that holds state, such as a pool or this request's user, which the model cannot choose.
+///
+/// The closure takes a struct, whose fields are the tool's parameters.
+///
+/// ```
+/// # use contract_runtime::tools;
+/// #[derive(serde::Deserialize, schemars::JsonSchema)]
+/// struct Lookup {
+///     /// The order's number.
+///     order: u64,
+/// }
+///
+/// let user = 7;
+/// let status = tools::from_fn("status", "Look up an order.", |Lookup { order }| async move {
+///     Ok::<_, String>(format!("order {order} of user {user} has shipped"))
+/// });
+/// ```
+pub fn from_fn<'a, A, T, E, F>(
+    name: &str,
+    description: &str,
+    function: impl Fn(A) -> F + Send + Sync + 'a,
+) -> FnTool<'a>
+where
+    A: DeserializeOwned + JsonSchema,
+    F: Future<Output = Result<T, E>> + Send + 'a,
+    T: Serialize,
+    E: Display,
+{
+    FnTool::new(name, description, Shape::of::<A>(), function)
+}
+
+/// Like [`from_fn`], for parameters that are known only at run time.
+pub fn from_schema<'a, A, T, E, F>(
+    name: &str,
+    description: &str,
+    parameters: &Schema,
+    function: impl Fn(A) -> F + Send + Sync + 'a,
+) -> FnTool<'a>
+where
+    A: DeserializeOwned,
+    F: Future<Output = Result<T, E>> + Send + 'a,
+    T: Serialize,
+    E: Display,
+{
+    FnTool::new(name, description, Shape::new(parameters), function)
+}
+
+impl<'a> FnTool<'a> {
+    fn new<A, T, E, F>(
+        name: &str,
+        description: &str,
+        parameters: Result<Shape, SchemaError>,
+        function: impl Fn(A) -> F + Send + Sync + 'a,
+    ) -> Self
+    where
+        A: DeserializeOwned,
+        F: Future<Output = Result<T, E>> + Send + 'a,
+        T: Serialize,
+        E: Display,
+    {
+        let (shape, defect) = match parameters {
+            Ok(shape) if shape.schema()["type"] == "object" => (shape, None),
+            Ok(shape) => (shape, Some("its parameters must be a struct, or an object".to_owned())),
+            Err(error) => (Shape::any(), Some(error.to_string())),
+        };
+        let spec = ToolSpec::new(name, description, shape.clone());
+        let run = move |arguments: &str| -> BoxFuture<'a, _> {
+            let running = match read_as::<A>(&shape, arguments) {
+                Ok(reading) => Ok(function(reading.value)),
+                Err(rejection) => Err(ToolError::BadArguments(rejection.violations)),
+            };
+            Box::pin(async move {
+                // The alternate form gives the whole chain of an anyhow error.
+                let output = running?.await.map_err(|e| ToolError::Failed(format!("{e:#}")))?;
+                Ok(to_text(to_json(&output)))
+            })
+        };
+        Self { spec, defect, run: Arc::new(run) }
+    }
+
+    /// Says that running it twice does no more than running it once. A call whose outcome is
+    /// unknown may then be made again, where it would otherwise end the contract.
+    #[must_use]
+    pub fn idempotent(mut self) -> Self {
+        self.spec.idempotent = true;
+        self
+    }
+
+    /// How long one call may take, in place of the contract's `tool_timeout`.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.spec.timeout = Some(timeout);
+        self
+    }
+}
+
+/// A string as it is, and anything else as JSON.
+fn to_text(json: serde_json::Result<String>) -> String {
+    // Not an error for the model, which might take one as a reason to run the tool again.
+    let json =
+        json.unwrap_or_else(|e| format!("The tool ran, but its result cannot be shown: {e}"));
+    serde_json::from_str(&json).unwrap_or(json)
+}
+
+impl Tool for FnTool<'_> {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Result<String, ToolError>> {
+        (self.run)(arguments)
+    }
+
+    fn defect(&self) -> Option<&str> {
+        self.defect.as_deref()
+    }
+}
+
+impl fmt::Debug for FnTool<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.spec.fmt(f)
+    }
+}
