@@ -1,6 +1,9 @@
 //! Make a language model deliver a function's declared return type.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
 mod ask;
 mod call;
 mod check;
@@ -35,6 +38,11 @@ pub use scope::RetryReason;
 pub use shape::{SchemaError, Shape};
 use util::{excerpt, lock};
 pub use violation::{Violation, Violations};
+
+#[doc = include_str!("private/contract.md")]
+pub use contract_macros::contract;
+#[doc = include_str!("private/tool.md")]
+pub use contract_macros::tool;
 
 /// The future that a [`Provider`](model::Provider) or a [`Tool`](tools::Tool) returns.
 pub use futures_core::future::BoxFuture;

@@ -13,7 +13,6 @@ mod verbose;
 
 use std::any::TypeId;
 use std::borrow::Cow;
-use std::marker::PhantomData;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -60,7 +59,8 @@ pub(crate) enum Task {
 /// give their verdict to [`accepts`](Self::accepts), until that says `true`.
 pub struct Ask<'a, T> {
     inner: Box<Untyped<'a>>,
-    answer: PhantomData<fn() -> T>,
+    /// Kept here so that only `new` needs bounds, and a type without them gets one compile error.
+    decode: Decode<T>,
 }
 
 impl<'a, T: DeserializeOwned + JsonSchema> Ask<'a, T> {
@@ -73,14 +73,16 @@ impl<'a, T: DeserializeOwned + JsonSchema> Ask<'a, T> {
         let own_shape = (typeid::of::<T>() != TypeId::of::<String>() || options.schema.is_some())
             .then(Shape::of::<T>);
         let inner = Untyped::new(site, task, options, own_shape, input);
-        Ok(Self { inner: inner.map_err(|failure| site.fail(failure))?, answer: PhantomData })
+        Ok(Self { inner: inner.map_err(|failure| site.fail(failure))?, decode })
     }
+}
 
+impl<T> Ask<'_, T> {
     /// The next answer that fits the type.
     pub async fn next(&mut self) -> Result<T> {
         loop {
             self.inner.converse().await?;
-            match self.inner.read(decode::<T>) {
+            match self.inner.read(self.decode) {
                 Ok(Reading { value, repairs }) => {
                     self.inner.start_checks(repairs);
                     return Ok(value);
@@ -96,6 +98,11 @@ impl<'a, T: DeserializeOwned + JsonSchema> Ask<'a, T> {
         self.accepts(Verdict::new()).map(|_| answer)
     }
 
+    /// The last answer as strict JSON, unless it is plain text.
+    pub(crate) fn json(&self) -> Option<String> {
+        self.inner.draft()
+    }
+
     /// Awaits a check, within the `timeout`.
     pub async fn in_time<F: Future>(&self, check: F) -> Result<F::Output> {
         let outcome = until(self.inner.driver.deadline(), check).await;
@@ -107,6 +114,8 @@ impl<'a, T: DeserializeOwned + JsonSchema> Ask<'a, T> {
         self.inner.judge(verdict.0).map_err(|failure| self.inner.fail(failure))
     }
 }
+
+type Decode<T> = fn(Option<&Shape>, &str) -> Result<Reading<T>, Rejection>;
 
 /// The only step that is compiled for each type. Without a shape, the text is the value.
 fn decode<T: DeserializeOwned>(shape: Option<&Shape>, text: &str) -> Result<Reading<T>, Rejection> {
@@ -165,10 +174,7 @@ impl<'a> Untyped<'a> {
             .map_err(|failure| self.fail(failure))
     }
 
-    fn read<T>(
-        &self,
-        decode: fn(Option<&Shape>, &str) -> Result<Reading<T>, Rejection>,
-    ) -> Result<Reading<T>, Rejection> {
+    fn read<T>(&self, decode: Decode<T>) -> Result<Reading<T>, Rejection> {
         decode(self.own_shape.as_ref(), &self.text_for_type(&self.driver.answer())?)
     }
 

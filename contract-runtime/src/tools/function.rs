@@ -93,11 +93,7 @@ impl<'a> FnTool<'a> {
                 Ok(reading) => Ok(function(reading.value)),
                 Err(rejection) => Err(ToolError::BadArguments(rejection.violations)),
             };
-            Box::pin(async move {
-                // The alternate form gives the whole chain of an anyhow error.
-                let output = running?.await.map_err(|e| ToolError::Failed(format!("{e:#}")))?;
-                Ok(to_text(to_json(&output)))
-            })
+            Box::pin(async move { output(running?.await) })
         };
         Self { spec, defect, run: Arc::new(run) }
     }
@@ -116,6 +112,13 @@ impl<'a> FnTool<'a> {
         self.spec.timeout = Some(timeout);
         self
     }
+}
+
+/// What the model sees of a function's result.
+pub(crate) fn output(result: Result<impl Serialize, impl Display>) -> Result<String, ToolError> {
+    // The alternate form gives the whole chain of an anyhow error.
+    let output = result.map_err(|error| ToolError::Failed(format!("{error:#}")))?;
+    Ok(to_text(to_json(&output)))
 }
 
 /// A string as it is, and anything else as JSON.

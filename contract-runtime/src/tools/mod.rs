@@ -3,6 +3,7 @@
 mod function;
 mod toolbox;
 
+pub(crate) use function::output;
 pub use function::{FnTool, from_fn, from_schema};
 pub use toolbox::IntoTools;
 #[doc(hidden)]

@@ -1,0 +1,170 @@
+//! What an impl block gives its contracts: hooks and options.
+
+use proc_macro2::{Ident, TokenTree};
+use quote::ToTokens;
+use syn::{Expr, ReceiverKind, Type, parse_quote_spanned};
+
+use crate::errors::{Errors, bail};
+use crate::parse::{Block, Function, Kind, Method, Options, Setting};
+use crate::tokens::{blame, is_word, replace};
+
+/// The options and hooks that the block's other contracts do not share.
+const FORWARD_ONLY: [&str; 7] = ["prompt", "pre", "act", "post", "examples", "schema", "skip"];
+
+/// The hooks that one contract runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Hooks<'a>(pub(crate) &'a [Function]);
+
+impl<'a> Hooks<'a> {
+    /// The methods of `block` that are hooks of `contract`.
+    pub(crate) fn find(block: &Block, contract: &Function) -> Vec<Function> {
+        let names = ["model", "prompt", "pre", "act", "post"];
+        let names = if contract.is_forward() { &names[..] } else { &names[..1] };
+        let methods = block.methods().filter(|method| !method.is_contract());
+        let hooks = methods.filter(|method| names.contains(&&*method.function.name()));
+        hooks.map(|method| method.function.clone().unboxed()).collect()
+    }
+
+    pub(super) fn get(self, name: &str) -> Option<&'a Function> {
+        self.0.iter().find(|hook| hook.sig.ident == name)
+    }
+
+    /// The block's options, then the `prompt` and `model` hooks, then the contract's `own` options.
+    pub(super) fn applied(
+        self,
+        mut block: Options,
+        own: &Options,
+        contract: &Function,
+        errors: &mut Errors,
+    ) -> Options {
+        let getters = [("prompt", Kind::Text, "String"), ("model", Kind::Model, "&Model")];
+        for (name, kind, output) in getters {
+            let Some(hook) = self.get(name).filter(|_| own.name(name).is_none()) else { continue };
+            if let Some(option) = block.name(name) {
+                errors.at(option, format!("the block has a `{name}` hook too: remove one of them"));
+            }
+            // A faulty hook still counts as given, so that its absence is not a second error.
+            let value = errors.keep(getter(hook, output, contract));
+            let value = value.unwrap_or(Expr::PLACEHOLDER);
+            block.settings.push(Setting { name: hook.sig.ident.clone(), kind, value });
+        }
+        block.overridden_by(own.clone())
+    }
+}
+
+fn getter(hook: &Function, output: &str, contract: &Function) -> syn::Result<Expr> {
+    let name = &hook.sig.ident;
+    let usage = format!("write `fn {name}(&self) -> {output}`");
+    if hook.is_async() {
+        bail!(name, "the `{name}` hook cannot be async: {usage}");
+    }
+    if let Some(parameter) = hook.parameters().next() {
+        bail!(parameter, "the `{name}` hook takes only `self`: {usage}");
+    }
+    let Some(output) = hook.output() else {
+        bail!(name, "the `{name}` hook returns nothing: {usage}")
+    };
+    let callee = callee(hook, contract, blame(output))?;
+    Ok(parse_quote_spanned!(blame(output)=> #callee()))
+}
+
+/// `self.hook` or `Self::hook`, located at `span`, if `contract` can call it.
+pub(super) fn callee(
+    hook: &Function,
+    contract: &Function,
+    span: proc_macro2::Span,
+) -> syn::Result<proc_macro2::TokenStream> {
+    let (name, caller) = (&hook.sig.ident, &contract.sig.ident);
+    let Some(wanted) = hook.sig.receiver() else {
+        return Ok(quote::quote_spanned!(span=> Self::#name));
+    };
+    let Some(receiver) = contract.sig.receiver() else {
+        bail!(caller, "`{caller}` has no `self` to call the `{name}` hook on: give it `&self`");
+    };
+    let can_mutate = receiver.mutability.is_some()
+        || matches!(receiver.kind, ReceiverKind::Reference(.., Some(_)))
+        || matches!(&receiver.kind, ReceiverKind::Typed(_, ty) if matches!(&**ty, Type::Reference(r) if r.mutability.is_some()));
+    match wanted.kind {
+        ReceiverKind::Value => bail!(wanted, "a hook cannot consume `self`: take `&self`"),
+        ReceiverKind::Reference(.., Some(_)) if !can_mutate => {
+            bail!(
+                wanted,
+                "`{caller}` cannot lend `&mut self`: take `&self` here, or `&mut self` there"
+            );
+        }
+        _ => {
+            let this = Ident::new("self", receiver.self_token.span.located_at(span));
+            Ok(quote::quote_spanned!(span=> #this.#name))
+        }
+    }
+}
+
+/// What `contract` takes from the options of its `block`.
+pub(crate) fn inherited(block: &Options, contract: &Function) -> Options {
+    let mut options = block.clone();
+    let mut unseen = Vec::new();
+    if !contract.is_forward() {
+        let is_shared = |name: &Ident| FORWARD_ONLY.iter().all(|own| name != own);
+        options.names.retain(is_shared);
+        options.settings.retain(|setting| is_shared(&setting.name));
+        options = Options { pre: Vec::new(), post: Vec::new(), skip: None, ..options };
+        unseen = contract.arguments();
+    }
+    // Hygiene hides a method's arguments, which would otherwise capture a name meant for an item,
+    // and ties `self` to its receiver, which another macro may have written.
+    let rescope = |token: &TokenTree| {
+        let span = match (token, contract.sig.receiver()) {
+            (_, Some(receiver)) if is_word(token, "self") => {
+                receiver.self_token.span.located_at(token.span())
+            }
+            (TokenTree::Ident(name), _) if unseen.iter().any(|a| a.name == *name) => blame(name),
+            (TokenTree::Literal(text), _)
+                if !unseen.is_empty() && text.to_string().contains('{') =>
+            {
+                blame(text)
+            }
+            _ => return None,
+        };
+        let mut token = token.clone();
+        token.set_span(span);
+        Some(token.into())
+    };
+    let values = options.settings.iter_mut().map(|setting| &mut setting.value);
+    for value in values.chain(&mut options.pre).chain(&mut options.post) {
+        if let Ok(rescoped) = syn::parse2(replace(value.to_token_stream(), &rescope)) {
+            *value = rescoped;
+        }
+    }
+    options
+}
+
+/// Finds what the block as a whole lacks.
+pub(crate) fn validate_block(block: &Block, options: &Options, errors: &mut Errors) {
+    // A method that is meant as a contract but not marked has an error of its own.
+    if block.methods().any(|method| method.function.is_forward() || method.lacks_attribute()) {
+        return;
+    }
+    let methods = block.methods().filter(|method| !method.is_contract());
+    let hooks = methods.map(|method| &method.function.sig.ident);
+    let hooks = hooks.filter(|name| FORWARD_ONLY[..4].iter().any(|hook| *name == hook));
+    if !block.methods().any(Method::is_contract) {
+        let message = "this block has no contract: add `async fn forward(&self, …) -> Result<T>;`, \
+                       or mark a method with `#[contract]`";
+        return errors.at(block.impl_token, message);
+    }
+    for name in hooks {
+        errors.at(name, format!(
+            "`{name}` is a hook of `forward`, which this block does not have: add `forward`, or \
+             rename this method"
+        ));
+    }
+    for name in FORWARD_ONLY.iter().filter_map(|name| options.name(name)) {
+        errors.at(
+            name,
+            format!(
+                "a block's `{name}` is for `forward`, which this block does not have: move it to a \
+             method's own `#[contract(…)]`"
+            ),
+        );
+    }
+}

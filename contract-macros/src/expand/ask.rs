@@ -1,0 +1,125 @@
+//! One `ask!`: its input and options, then the future that drives the runtime's loop.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote_spanned};
+
+use super::settings::Exchange;
+use super::{Expander, code};
+use crate::check::Site;
+use crate::parse::Sends;
+use crate::tokens::blame;
+
+impl Expander<'_> {
+    /// The `ask!` of a contract that has no body.
+    pub(super) fn only_ask(&self, site: &Site) -> TokenStream {
+        let (input, allow) = (self.sent(), self.allow_underscore());
+        let future = self.future(site, &self.checks(&self.contract.post, true));
+        code!(({ #allow let __input = #input; #future }))
+    }
+
+    /// A macro, defined ahead of the body, for the parts of an `ask!` that come from the attribute.
+    /// Through it they see the arguments, even where the body has reused their names.
+    pub(super) fn outer_scope(&self) -> TokenStream {
+        let contract = self.contract;
+        let sends_arguments = contract.asks.iter().any(|s| matches!(s.ask.sends, Sends::Arguments));
+        let input = sends_arguments.then(|| self.sent()).into_iter();
+        let post = (!contract.post.is_empty()).then(|| {
+            let (post, locals) =
+                (self.checks(&contract.post, true), ["__ask", "__answer", "__verdict"]);
+            let post = crate::tokens::replace(post, &|token| {
+                let is_local = locals.iter().any(|local| crate::tokens::is_word(token, local));
+                is_local.then(|| quote_spanned!(token.span()=> $#token))
+            });
+            code!((post $__ask:ident $__answer:ident $__verdict:ident) => { #post };)
+        });
+        if !sends_arguments && post.is_none() {
+            return TokenStream::new();
+        }
+        code!(
+            macro_rules! __contract { #((input) => { #input };)* #post }
+        )
+    }
+
+    pub(super) fn ask_in_body(&self, site: &Site) -> TokenStream {
+        let span = blame(&site.ask.name);
+        let (private, allow) = (self.private_at(span), self.allow_underscore());
+        let input = match &site.ask.sends {
+            Sends::Arguments => code!(__contract!(input)),
+            Sends::Text(text) => quote_spanned!(span=> ::std::format!(#text)),
+            Sends::Prompt(prompt) => quote_spanned!(span=> #private::prompt(#prompt)),
+        };
+        let exchange = Exchange {
+            sends_arguments: matches!(site.ask.sends, Sends::Arguments),
+            graceful: self.asks_for_inner(site),
+        };
+        let setters = self.setters(&site.ask.options.settings, exchange);
+        let mut checks = TokenStream::new();
+        if !self.contract.post.is_empty() {
+            checks.extend(code!(__contract!(post __ask __answer __verdict);));
+        }
+        checks.extend(self.checks(&site.post, true));
+        let future = self.future(site, &checks);
+        // The input is made at once, as a function's argument is, so the future borrows none of it.
+        quote_spanned! {span=> ({
+            #allow
+            let __input = #input;
+            let __options = #private::Options::clone(__options) #setters;
+            #future
+        })}
+    }
+
+    /// Whether the model is asked for the `T` of a declared `Option<T>`.
+    pub(super) fn asks_for_inner(&self, site: &Site) -> bool {
+        self.contract.is_graceful() || site.ask.options.graceful.as_ref().is_some_and(|g| g.on)
+    }
+
+    fn future(&self, site: &Site, checks: &TokenStream) -> TokenStream {
+        let span = blame(&site.ask.name);
+        let (private, inner) = (self.private_at(span), self.asks_for_inner(site));
+        let answer = self.answer_type(inner);
+        let future = if checks.is_empty() {
+            quote_spanned!(span=> #private::answer::<#answer>(__call, __options, __input.into()))
+        } else {
+            quote_spanned! {span=>
+                async {
+                    let mut __ask = #private::ask::<#answer>(__call, __options, __input.into())?;
+                    loop {
+                        let __answer = __ask.next().await?;
+                        let mut __verdict = #private::Verdict::new();
+                        #checks
+                        if __ask.accepts(__verdict)? {
+                            break #private::Result::<_>::Ok(__answer);
+                        }
+                    }
+                }
+            }
+        };
+        if !inner {
+            return future;
+        }
+        let graceful = site.ask.options.graceful.as_ref().is_none_or(|graceful| graceful.on);
+        quote_spanned!(span=> #private::optional(#future, #graceful))
+    }
+
+    /// What `ask!()` sends.
+    fn sent(&self) -> TokenStream {
+        let names: Vec<_> = self.contract.sent.iter().map(|a| a.name.clone()).collect();
+        self.arguments(self.contract.act.as_ref().map(|_| code!(__acted)), &names)
+    }
+
+    /// The user turn: what `act` gave, or else the `values` of the arguments that are sent.
+    pub(super) fn arguments(&self, acted: Option<TokenStream>, values: &[Ident]) -> TokenStream {
+        let private = self.private();
+        let mut arguments = code!(#private::Arguments::new());
+        if let Some(((act, _), acted)) = self.contract.act.as_ref().zip(acted) {
+            let private = self.private_at(act.span);
+            return quote_spanned!(act.span=> #private::send_acted(&*#acted));
+        }
+        for (argument, value) in self.contract.sent.iter().zip(values) {
+            let (span, label) = (blame(&argument.name), argument.label());
+            let (private, value) = (self.private_at(span), super::checks::located(value, span));
+            arguments = quote_spanned!(span=> #private::send(#arguments, #label, &#value));
+        }
+        arguments.into_token_stream()
+    }
+}

@@ -1,0 +1,141 @@
+//! A [`Contract`] to code. In outline:
+//!
+//! ```text
+//! async fn name(text: &str) -> R {
+//!     let call = &Call::enter("name");
+//!     call.within(async move {
+//!         let text = text;
+//!         let options = Options::default().instruction(..).tries(..);
+//!         /* pre, act */
+//!         { /* the body, with each ask! expanded */ }
+//!     }).await
+//! }
+//! ```
+
+mod ask;
+mod checks;
+mod fallback;
+mod settings;
+mod signature;
+mod types;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote_spanned;
+
+pub(crate) use fallback::fallback;
+pub(crate) use types::{inferred, runtime_path};
+
+use crate::check::Contract;
+use crate::parse::Function;
+use crate::tokens::blame;
+
+/// `quote!` for code whose variables neither see nor hide the user's.
+macro_rules! code {
+    ($($tokens:tt)*) => { quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*) };
+}
+pub(crate) use code;
+
+pub(crate) fn expand(contract: &Contract<'_>) -> Function {
+    let expander = Expander { contract };
+    let mut function = contract.function.clone();
+    let arguments = signature::rebind(&mut function);
+    let (private, hint) = (expander.private(), types::return_type_hint(&expander.output()));
+    let name = function.name();
+
+    let unseen_hooks = expander.unseen_hooks();
+    let skipped = contract.skipped.iter().map(|argument| {
+        let (name, allow) = (&argument.name, signature::allow_underscore([argument]));
+        code!(#allow let _ = &#name;)
+    });
+    let options = expander.attribute_options();
+    let pre = expander.pre();
+    let act = expander.act();
+    let body = expander.body();
+    let run = code! {
+        let __call = &#private::Call::enter(#name);
+        __call.within(async move {
+            #hint
+            #arguments
+            #(#skipped)*
+            #unseen_hooks
+            #options
+            #pre
+            #act
+            #body
+        })
+        .await
+    };
+    function.body = Some(match function.boxed {
+        Some(_) => code!(::std::boxed::Box::pin(async move { #run })),
+        None => run,
+    });
+    function
+}
+
+struct Expander<'a> {
+    contract: &'a Contract<'a>,
+}
+
+impl Expander<'_> {
+    fn private(&self) -> TokenStream {
+        self.private_at(Span::mixed_site())
+    }
+
+    fn private_at(&self, span: Span) -> TokenStream {
+        runtime_path(self.contract.options.runtime.as_ref(), span)
+    }
+
+    /// The function's own result, from the runtime's.
+    fn returned(&self, result: &TokenStream) -> TokenStream {
+        let (private, output) = (self.private(), self.output());
+        code!(#private::returned::<#output>(#result))
+    }
+
+    fn body(&self) -> TokenStream {
+        let Contract { function, body, asks, .. } = self.contract;
+        let Some(body) = body else {
+            let ask = asks.iter().map(|site| self.only_ask(site));
+            return self.returned(&code!(#(#ask)*.await));
+        };
+        let outer_scope = self.outer_scope();
+        let body = body.fill(asks.iter().map(|site| self.ask_in_body(site)));
+        let body = quote_spanned!(Span::mixed_site().located_at(function.end)=> { #body });
+        code! {
+            let __options = &__options;
+            #outer_scope
+            #body
+        }
+    }
+
+    fn act(&self) -> Option<TokenStream> {
+        let (act, _) = self.contract.act.as_ref()?;
+        let (private, call) = (self.private(), self.invoke(act));
+        let (acted, blamed) = (Ident::new("__acted", act.span), self.private_at(act.span));
+        let result = quote_spanned!(act.span=> #blamed::acted(#acted).await?);
+        let allow = self.allow_underscore();
+        Some(code! {
+            #allow
+            let __acted = &{
+                let __timer = __call.time(#private::Phase::Act);
+                let __acted = #call;
+                #result
+            };
+        })
+    }
+
+    /// Fails to compile if the type has such a hook: its own method wins over the trait's constant.
+    fn unseen_hooks(&self) -> Option<TokenStream> {
+        let Contract { function, unseen_hooks, .. } = self.contract;
+        let span = blame(&function.sig.ident);
+        let (private, blamed) = (self.private(), self.private_at(span));
+        let checks = unseen_hooks.iter().map(|hook| {
+            let (hook, check) = (Ident::new(hook, span), Ident::new(&format!("no_{hook}"), span));
+            quote_spanned!(span=> #blamed::#check(&Self::#hook);)
+        });
+        (!unseen_hooks.is_empty()).then(|| code!({ use #private::NoHooks as _; #(#checks)* }))
+    }
+
+    fn allow_underscore(&self) -> Option<TokenStream> {
+        signature::allow_underscore(self.contract.sent.iter().chain(&self.contract.skipped))
+    }
+}

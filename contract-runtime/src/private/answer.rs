@@ -1,0 +1,97 @@
+//! From a contract's return type to what the model is asked for, and back.
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use crate::ask::{Ask, graceful};
+use crate::call::Call;
+use crate::options::{Input, Options};
+use crate::{Error, Result};
+
+/// A `Result`, under any alias.
+#[diagnostic::on_unimplemented(
+    message = "a contract returns a `Result`, not `{Self}`",
+    label = "write `Result<{Self}>`"
+)]
+pub trait Returns {
+    type Value;
+    type Error;
+
+    fn from_result(result: Result<Self::Value, Self::Error>) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, E> Returns for Result<T, E> {
+    type Value = T;
+    type Error = E;
+
+    fn from_result(result: Self) -> Self {
+        result
+    }
+}
+
+/// An `Option`, under any alias.
+#[diagnostic::on_unimplemented(
+    message = "`graceful = true` gives `None` when there is no valid answer, so it needs an `Option`",
+    label = "write `Result<Option<{Self}>>`, or set `graceful = false`"
+)]
+pub trait Optional {
+    type Value;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Optional for Option<T> {
+    type Value = T;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a model cannot produce `{Self}`",
+    label = "the answer must own its data, and implement `Deserialize` and `JsonSchema`",
+    note = "add `#[derive(serde::Deserialize, schemars::JsonSchema)]` to your type"
+)]
+pub trait Answer: DeserializeOwned + JsonSchema {}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned + JsonSchema> Answer for T {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot hold a contract's error",
+    label = "the error type must convert from `contract_runtime::Error`",
+    note = "implement `From<contract_runtime::Error>` for it, or return `contract_runtime::Result`"
+)]
+pub trait HoldsError: From<Error> {}
+
+#[diagnostic::do_not_recommend]
+impl<E: From<Error>> HoldsError for E {}
+
+/// Starts an `ask!` that has checks.
+pub fn ask<'a, T: Answer>(
+    call: &'a Call,
+    options: Options<'a>,
+    input: Input,
+) -> Result<Ask<'a, T>> {
+    call.ask(options, input)
+}
+
+/// The whole of an `ask!` that has none.
+pub async fn answer<'a, T: Answer>(
+    call: &'a Call,
+    options: Options<'a>,
+    input: Input,
+) -> Result<T> {
+    call.ask(options, input)?.finish().await
+}
+
+/// An `ask!` for the `T` of a declared `Option<T>`.
+pub async fn optional<T>(
+    ask: impl Future<Output = Result<T>>,
+    is_graceful: bool,
+) -> Result<Option<T>> {
+    let result = ask.await;
+    if is_graceful { graceful(result) } else { result.map(Some) }
+}
+
+/// The runtime's result as the function's own.
+pub fn returned<R: Returns<Error: HoldsError>>(result: Result<R::Value>) -> R {
+    R::from_result(result.map_err(R::Error::from))
+}

@@ -1,0 +1,43 @@
+//! Checks, sync or async. A macro cannot tell which a path names, but the type system can.
+
+use std::future::{Ready, ready};
+
+use crate::check::{Outcome, Verdict};
+
+/// Marks the impl for a plain value. Only one impl fits a type, so the compiler infers the mark.
+pub enum Now {}
+/// Marks the impl for a future.
+pub enum Later {}
+
+#[diagnostic::on_unimplemented(
+    message = "a check cannot return `{Self}`",
+    label = "return `bool`, `Result<(), String>`, `Result<(), Violation>` or `Result<(), Violations>`"
+)]
+pub trait Checked<When> {
+    type Pending: Future<Output: Outcome>;
+
+    fn pending(self) -> Self::Pending;
+}
+
+#[diagnostic::do_not_recommend]
+impl<O: Outcome> Checked<Now> for O {
+    type Pending = Ready<O>;
+
+    fn pending(self) -> Ready<O> {
+        ready(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: Future<Output: Outcome>> Checked<Later> for F {
+    type Pending = F;
+
+    fn pending(self) -> F {
+        self
+    }
+}
+
+/// Adds to `verdict` what the check with this `source` text gave.
+pub async fn judge<When>(verdict: &mut Verdict, source: &'static str, checked: impl Checked<When>) {
+    verdict.add(source, checked.pending().await);
+}

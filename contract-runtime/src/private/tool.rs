@@ -1,0 +1,82 @@
+//! What `#[tool]` declares.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+
+use super::fields::{Fields, Parameters};
+use super::summary;
+use crate::model::ToolSpec;
+use crate::tools::{Tool, ToolError};
+use crate::{BoxFuture, Shape, Violations};
+
+/// For the type that `#[tool]` names after its function.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `#[tool]` function",
+    label = "a bare path names a `#[tool]`; for a value, write `&{Self}`"
+)]
+pub trait Declared {
+    /// The tool, which is built on first use.
+    fn tool() -> &'static DeclaredTool;
+}
+
+type Output = Result<String, ToolError>;
+
+/// Reads the arguments, and gives the call that has yet to run.
+type Start = fn(&Fields) -> Result<BoxFuture<'static, Output>, Violations>;
+
+pub struct DeclaredTool {
+    spec: ToolSpec,
+    defect: Option<String>,
+    start: Start,
+}
+
+impl DeclaredTool {
+    pub fn new(
+        name: &str,
+        doc: &str,
+        parameters: Parameters,
+        idempotent: bool,
+        start: Start,
+    ) -> Self {
+        let shape = Shape::new(&parameters.into_schema());
+        let defect = shape.as_ref().err().map(ToString::to_string);
+        let spec = ToolSpec::new(name, summary(doc), shape.unwrap_or_else(|_| Shape::any()));
+        Self { spec: ToolSpec { idempotent, ..spec }, defect, start }
+    }
+}
+
+impl Tool for DeclaredTool {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Output> {
+        let started = Fields::parse(arguments).and_then(|fields| (self.start)(&fields));
+        started.unwrap_or_else(|why| Box::pin(async { Err(ToolError::BadArguments(why)) }))
+    }
+
+    fn defect(&self) -> Option<&str> {
+        self.defect.as_deref()
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a tool cannot return `{Self}`",
+    label = "return a `Result<T, E>`, where `T` implements `Serialize` and `E` implements `Display`"
+)]
+pub trait ToolOutput {
+    fn into_output(self) -> Output;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize, E: Display> ToolOutput for Result<T, E> {
+    fn into_output(self) -> Output {
+        crate::tools::output(self)
+    }
+}
+
+/// What the model sees of a tool's result.
+pub fn tool_output(result: impl ToolOutput) -> Output {
+    result.into_output()
+}
