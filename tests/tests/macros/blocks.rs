@@ -1,0 +1,251 @@
+//! Impl blocks: `forward`, its hooks, and the methods that inherit.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use contract_runtime::testing::Script;
+use contract_runtime::{CallExt, ErrorKind, Model, Result, Violation, contract};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Trace, said, system, turns};
+
+#[derive(Serialize)]
+struct Evidence {
+    passage: String,
+}
+
+struct Qa {
+    model: Model,
+    trace: Trace,
+}
+
+#[contract(tries = 2, examples = [(Evidence { passage: "On Oslo".into() }, "Oslo")])]
+impl Qa {
+    fn new(script: &Script) -> Self {
+        Self { model: script.clone().into(), trace: Trace::default() }
+    }
+
+    fn prompt(&self) -> String {
+        "Quote the passage.".into()
+    }
+
+    fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn pre(&self, question: &str) -> Result<(), Violation> {
+        self.trace.note("pre");
+        if question.is_empty() { Err(Violation::new("must not be empty")) } else { Ok(()) }
+    }
+
+    async fn act(&self, question: &str) -> Result<Evidence, std::fmt::Error> {
+        self.trace.note("act");
+        if question == "?" {
+            return Err(std::fmt::Error);
+        }
+        Ok(Evidence { passage: "It is Paris.".into() })
+    }
+
+    async fn post(&self, answer: &str, sent: &Evidence) -> bool {
+        self.trace.note("post");
+        sent.passage.contains(answer)
+    }
+
+    async fn forward(&self, question: String) -> anyhow::Result<String>;
+}
+
+#[tokio::test(start_paused = true)]
+async fn hooks_run_in_order_and_act_once_across_a_remedy() {
+    let script = Script::new(["Lyon", "Paris"]);
+    let qa = Qa::new(&script);
+
+    assert_eq!(qa.forward("Which city?".into()).await.unwrap(), "Paris");
+    assert_eq!(qa.trace.take(), ["pre", "act", "post", "post"]);
+    assert_eq!(system(&script, 0), "Quote the passage.");
+    assert!(said(&script, 0).contains("It is Paris.") && !said(&script, 0).contains("Which"));
+    assert_eq!(turns(&script, 0)[0], said(&script, 0).replace("It is Paris.", "On Oslo"));
+}
+
+#[tokio::test]
+async fn a_failed_pre_or_act_ends_the_call() {
+    let script = Script::default();
+    let qa = Qa::new(&script);
+
+    assert!(qa.forward(String::new()).await.unwrap_err().is::<contract_runtime::Error>());
+    assert!(qa.forward("?".into()).await.unwrap_err().is::<std::fmt::Error>());
+    assert_eq!(qa.trace.take(), ["pre", "pre", "act"]);
+    assert!(script.requests().is_empty());
+}
+
+#[tokio::test]
+async fn one_value_serves_many_tasks() {
+    let qa = Arc::new(Qa::new(&Script::new(["Paris"; 20])));
+    let tasks = (0..20).map(|n| {
+        let qa = qa.clone();
+        tokio::spawn(async move { qa.forward(n.to_string()).await })
+    });
+    for task in tasks.collect::<Vec<_>>() {
+        assert_eq!(task.await.unwrap().unwrap(), "Paris");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn forward_may_mutate_itself_and_fall_back() {
+    #[derive(Default)]
+    struct Counter {
+        task: String,
+        checked: u8,
+        answers: Vec<u8>,
+    }
+
+    #[contract(tries = 1)]
+    impl Counter {
+        fn prompt(&self) -> &str {
+            &self.task
+        }
+
+        fn pre(limit: u8) -> bool {
+            limit > 0
+        }
+
+        fn post(&mut self, count: &u8, text: &str, limit: &u8) -> bool {
+            self.checked += 1;
+            count < limit && !text.is_empty()
+        }
+
+        async fn forward(&mut self, text: &str, limit: u8) -> Result<u8> {
+            self.task.clear();
+            let count = match ask!().await {
+                Err(error) if error.kind() == ErrorKind::Exhausted => 0,
+                answer => answer?,
+            };
+            self.answers.push(count);
+            Ok(count)
+        }
+    }
+
+    let mut counter = Counter { task: "Count.".into(), ..Counter::default() };
+    assert_eq!(counter.forward("a", 5).using(Script::new(["7", "8"])).await.unwrap(), 0);
+    assert_eq!((counter.checked, counter.answers), (2, vec![0]));
+}
+
+#[tokio::test]
+async fn a_generic_block_may_consume_itself() {
+    struct Extractor<'a, T>(&'a str, PhantomData<T>);
+
+    #[contract(prompt = self.0)]
+    impl<T> Extractor<'_, T>
+    where
+        T: DeserializeOwned + JsonSchema + PartialEq + Default,
+    {
+        const LIMIT: usize = 9;
+
+        fn act(&self, text: String) -> Result<String> {
+            Ok(text.chars().take(Self::LIMIT).collect())
+        }
+
+        fn post(&self, answer: &T) -> bool {
+            *answer != T::default()
+        }
+
+        async fn forward(self, text: String) -> Result<T>;
+    }
+
+    let script = Script::new(["4"]);
+    let answer = Extractor::<u8>("Count.", PhantomData).forward("123456789X".into());
+    assert_eq!(answer.using(&script).await.unwrap(), 4);
+    assert!(!said(&script, 0).contains('X'));
+}
+
+#[tokio::test(start_paused = true)]
+async fn other_methods_inherit_options_and_the_model_but_no_other_hook() {
+    struct Desk(Model, Script);
+
+    #[expect(non_upper_case_globals)]
+    mod limits {
+        pub static text: u8 = 3;
+    }
+    fn tokens() -> u8 {
+        limits::text
+    }
+
+    #[contract(tries = 0, temperature = 0.5, max_tokens = tokens(), delay = 1, max_delay = 2, post = |n| *n > 5)]
+    impl Desk {
+        fn model(&self) -> &Model {
+            &self.0
+        }
+
+        fn pre(&self) -> bool {
+            false
+        }
+
+        /// Count.
+        async fn forward(&self) -> Result<u8>;
+
+        /// Name.
+        #[contract(tries = 1, delay = 1.5)]
+        async fn name(&self, tokens: &str) -> Result<bool>;
+
+        /// Rate.
+        #[contract(model = self.1, temperature = 1)]
+        async fn rate(&self) -> Result<u8>;
+    }
+
+    let (shared, own) = (Script::new(["x", "true"]), Script::new(["1"]));
+    let desk = Desk(shared.clone().into(), own.clone());
+
+    assert_eq!(desk.forward().await.unwrap_err().kind(), ErrorKind::Precondition);
+    assert!(desk.name("a").await.unwrap());
+    assert_eq!(desk.rate().await.unwrap(), 1);
+    let (shared, own) = (&shared.requests()[0], &own.requests()[0]);
+    assert_eq!((shared.temperature, shared.max_tokens), (Some(0.5), Some(3)));
+    assert_eq!((own.temperature, own.max_tokens), (Some(1.0), Some(3)));
+}
+
+#[tokio::test]
+async fn a_block_needs_no_forward_and_forward_needs_no_block() {
+    struct Desk(Script);
+
+    #[contract(model = self.0)]
+    impl Desk {
+        /// Count.
+        #[contract]
+        async fn count(&self) -> Result<u8>;
+    }
+
+    impl Desk {
+        /// Count.
+        #[contract(model = self.0, post = |n| self.post(*n))]
+        async fn forward(&self) -> Result<u8>;
+
+        fn post(&self, n: u8) -> bool {
+            n > 1
+        }
+    }
+
+    let desk = Desk(Script::new(["1", "2"]));
+    assert_eq!((desk.count().await.unwrap(), desk.forward().await.unwrap()), (1, 2));
+}
+
+#[tokio::test]
+async fn a_contract_may_implement_a_trait_or_be_its_default() {
+    trait Counter {
+        async fn count(&self, text: &str) -> Result<u8>;
+
+        /// Recount.
+        #[contract]
+        async fn recount(&self, text: &str) -> Result<u8>;
+    }
+
+    impl Counter for u8 {
+        /// Count.
+        #[contract(post = |n| n == self)]
+        async fn count(&self, text: &str) -> Result<u8>;
+    }
+
+    let script = Script::new(["1", "2"]);
+    assert_eq!(1.count("a").using(&script).await.unwrap(), 1);
+    assert_eq!(1.recount("a").using(&script).await.unwrap(), 2);
+}
