@@ -1,1 +1,36 @@
 //! Offer the tools of an MCP server to a contract.
+//!
+//! ```no_run
+//! # async fn run() -> Result<(), Box<dyn std::error::Error>> {
+//! use contract_mcp::{Http, Server};
+//! use contract_runtime::Contract;
+//!
+//! let tools = Server::new(Http::new("https://example.com/mcp"))
+//!     .only(["find_order", "refund"])
+//!     .idempotent(["find_order"])
+//!     .connect()
+//!     .await?;
+//! let refunded = Contract::<bool>::new("Refund the order if it is late.")
+//!     .input("order", &1042)
+//!     .tools(&tools)
+//!     .ask()
+//!     .await?;
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! A call that may have reached the server is sent again only if you marked its tool idempotent.
+
+// A `server` lists its tools; each `tool` calls through the `client`, which reaches an `endpoint`.
+mod client;
+mod endpoint;
+mod error;
+mod failure;
+mod policy;
+mod server;
+mod tool;
+
+pub use endpoint::{Endpoint, Http, Program};
+pub use error::ConnectError;
+pub use server::Server;
+pub use tool::McpTool;

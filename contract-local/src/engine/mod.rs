@@ -11,6 +11,7 @@ mod vocabulary;
 
 use std::path::Path;
 
+use candle_core::utils::with_threadpool;
 use contract_runtime::ErrorKind;
 use contract_runtime::model::{ModelError, Reply, Request, Stop, Usage};
 use tokio::sync::mpsc::Sender;
@@ -77,7 +78,8 @@ impl Engine {
         let mut stop = Stop::CutOff { default_limit: default_limit.then_some(DEFAULT_MAX_TOKENS) };
 
         for _ in 0..limit.min(room) {
-            let scores = self.read(&unread, pieces)?;
+            // Inside candle's pool, each of the many small steps saves a hand-over between threads.
+            let scores = with_threadpool(|| self.read(&unread, pieces))?;
             let token =
                 constraint.choose(&scores, &mut sampler).ok_or("the weights give no scores")?;
             usage.output += 1;
