@@ -2,7 +2,7 @@
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ConnectError {
-    /// A URL or a header cannot work.
+    /// A setting, such as a URL or a header, cannot work.
     #[error("{0}")]
     Config(String),
     /// The server could not be started or reached, or did not list its tools.

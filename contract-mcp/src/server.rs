@@ -91,11 +91,11 @@ impl Server {
         let names: Vec<_> =
             listed.iter().map(|tool| format!("{}{}", self.prefix, tool.name)).collect();
         let tools = listed.iter().zip(portable_names(&names)).map(|(tool, name)| {
-            let mut spec = declare(tool, name);
+            let mut spec = declare(tool, name).map_err(|error| ConnectError::Config(error.to_string()))?;
             spec.idempotent = self.idempotent.contains(&*tool.name);
             spec.timeout = Some(self.policy.longest_call());
-            McpTool::new(spec, tool.name.to_string(), Arc::clone(&client))
+            Ok(McpTool::new(spec, tool.name.to_string(), Arc::clone(&client)))
         });
-        Ok(tools.collect())
+        tools.collect()
     }
 }

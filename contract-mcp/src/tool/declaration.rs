@@ -1,22 +1,22 @@
 //! What a model is told of a server's tool.
 
-use contract_runtime::Shape;
 use contract_runtime::model::ToolSpec;
+use contract_runtime::{SchemaError, Shape};
 use rmcp::model::{JsonObject, Tool};
 use serde_json::{Value, json};
 
-pub(crate) fn declare(tool: &Tool, name: String) -> ToolSpec {
+pub(crate) fn declare(tool: &Tool, name: String) -> Result<ToolSpec, SchemaError> {
     let description = tool.description.as_deref().or(tool.title.as_deref()).unwrap_or_default();
     let mut schema = JsonObject::clone(&tool.input_schema);
     schema.insert("type".into(), "object".into());
     let schema = Value::Object(schema);
     if let Some(parameters) = compile(&schema) {
-        return ToolSpec::new(name, description, parameters);
+        return Ok(ToolSpec::new(name, description, parameters));
     }
     // The server checks its own arguments, so it is enough that the model can read the rules.
     let description = format!("{description}\n\nThe arguments must fit this JSON Schema: {schema}");
-    let parameters = compile(&loosen(&schema)).unwrap_or_else(any_object);
-    ToolSpec::new(name, description.trim_start(), parameters)
+    let parameters = compile(&loosen(&schema)).map_or_else(Shape::of::<JsonObject>, Ok)?;
+    Ok(ToolSpec::new(name, description.trim_start(), parameters))
 }
 
 /// Keeps the parameters that the runtime can check, and lets each of the others be anything.
@@ -39,8 +39,4 @@ fn loosen(schema: &Value) -> Value {
 
 fn compile(schema: &Value) -> Option<Shape> {
     Shape::new(schema.try_into().ok()?).ok()
-}
-
-fn any_object() -> Shape {
-    Shape::of::<JsonObject>().expect("the schema of a map is one that the runtime supports")
 }
