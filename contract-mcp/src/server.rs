@@ -91,7 +91,8 @@ impl Server {
         let names: Vec<_> =
             listed.iter().map(|tool| format!("{}{}", self.prefix, tool.name)).collect();
         let tools = listed.iter().zip(portable_names(&names)).map(|(tool, name)| {
-            let mut spec = declare(tool, name).map_err(|error| ConnectError::Config(error.to_string()))?;
+            let mut spec =
+                declare(tool, name).map_err(|error| ConnectError::Config(error.to_string()))?;
             spec.idempotent = self.idempotent.contains(&*tool.name);
             spec.timeout = Some(self.policy.longest_call());
             Ok(McpTool::new(spec, tool.name.to_string(), Arc::clone(&client)))

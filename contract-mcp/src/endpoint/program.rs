@@ -23,7 +23,19 @@ const INHERITED: &[&str] = if cfg!(windows) {
         "USERPROFILE",
     ]
 } else {
-    &["HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER"]
+    &[
+        "HOME",
+        "LANG",
+        "LOGNAME",
+        "NODE_EXTRA_CA_CERTS",
+        "PATH",
+        "SHELL",
+        "SSL_CERT_DIR",
+        "SSL_CERT_FILE",
+        "TERM",
+        "TMPDIR",
+        "USER",
+    ]
 };
 
 /// A server that runs as a child process, and is started again if it exits.

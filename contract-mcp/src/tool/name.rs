@@ -25,7 +25,8 @@ pub(crate) fn portable_names(names: &[String]) -> Vec<String> {
 }
 
 fn tidy(name: &str) -> String {
-    let replaced = name.chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
+    let replaced =
+        name.chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
     // Gemini wants a letter or `_` first.
     let starts_badly = name.chars().next().is_none_or(|c| c.is_ascii_digit() || c == '-');
     starts_badly.then_some('_').into_iter().chain(replaced).take(MAX_LENGTH).collect()

@@ -90,7 +90,7 @@ mod child {
 
     fn is_running(process: &str) -> bool {
         let status = std::fs::read_to_string(format!("/proc/{process}/status"));
-        status.is_ok_and(|status| !status.contains("zombie"))
+        status.is_ok_and(|status| !(status.contains("zombie") && status.contains("Threads:\t1\n")))
     }
 
     #[tokio::test]
@@ -106,7 +106,8 @@ mod child {
 
     #[test]
     fn ends_with_the_runtime() {
-        let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let runtime =
+            || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let fixture = runtime().block_on(async {
             let fixture = Fixture::new(Transport::Stdio).await;
             fixture.set("stubborn", &["yes"]);

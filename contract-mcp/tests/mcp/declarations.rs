@@ -92,7 +92,10 @@ async fn every_kind_of_result_becomes_text() {
         (json!({ "content": [], "structuredContent": { "n": 1 } }), r#"{"n":1}"#),
         (json!({ "content": text(r#"{"n": 1}"#), "structuredContent": { "n": 1 } }), r#"{"n": 1}"#),
         (json!({ "content": text("hi"), "structuredContent": { "result": "hi" } }), "hi"),
-        (json!({ "content": text("Found."), "structuredContent": { "n": 1 } }), "Found.\n{\"n\":1}"),
+        (
+            json!({ "content": text("Found."), "structuredContent": { "n": 1 } }),
+            "Found.\n{\"n\":1}",
+        ),
         (
             json!({ "content": blocks }),
             "[image/png, not shown]\nCall back.\n[binary resource memo:2, not shown]\n\

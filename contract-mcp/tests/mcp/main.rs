@@ -15,7 +15,12 @@ use serde_json::Value;
 /// Runs a contract whose model calls one tool and then answers, and gives what the model saw.
 async fn call(tools: &[McpTool], name: &str, arguments: Value) -> Result<ToolResult> {
     let script = Script::new([tool_call(name, arguments)]).then("true");
-    Contract::<bool>::new("Do it.").input("task", "").tools(tools).model(script.clone()).ask().await?;
+    Contract::<bool>::new("Do it.")
+        .input("task", "")
+        .tools(tools)
+        .model(script.clone())
+        .ask()
+        .await?;
     let requests = script.requests();
     match requests[1].turns.last().unwrap().parts() {
         [Part::ToolResult(result), ..] => Ok(result.clone()),
