@@ -81,8 +81,8 @@ impl Server {
         // A list that changes while it is being paged can repeat a tool.
         let mut seen = HashSet::new();
         listed.retain(|tool| seen.insert(tool.name.to_string()));
-        let mut named = self.only.iter().flatten().chain(&self.idempotent);
-        if let Some(name) = named.find(|name| !seen.contains(*name)) {
+        let mut wanted = self.only.iter().flatten().chain(&self.idempotent);
+        if let Some(name) = wanted.find(|name| !seen.contains(*name)) {
             let available = listed.into_iter().map(|tool| tool.name.into_owned()).collect();
             return Err(ConnectError::NoSuchTool { name: name.clone(), available });
         }

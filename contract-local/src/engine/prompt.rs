@@ -2,7 +2,7 @@
 
 use contract_runtime::ErrorKind;
 use contract_runtime::model::{ModelError, Request};
-use contract_runtime::prompt::{Part, Role};
+use contract_runtime::prompt::{Part, Role, Turn};
 
 use super::vocabulary::Vocabulary;
 use crate::files::{ChatTemplate, Message};
@@ -47,7 +47,7 @@ pub(super) fn encode(
 }
 
 fn check_text_only(request: &Request) -> Result<(), ModelError> {
-    let mut parts = request.turns.iter().flat_map(|turn| turn.parts());
+    let mut parts = request.turns.iter().flat_map(Turn::parts);
     let problem = if parts.clone().any(|part| matches!(part, Part::Media(_))) {
         "a local model cannot read images or PDFs"
     } else if !request.tools.is_empty()

@@ -105,7 +105,7 @@ async fn a_stream_has_only_whole_characters() {
         match event {
             Event::Partial(partial) => seen.push(json!(partial)),
             Event::Done(result) => seen.push(result.unwrap().into()),
-            _ => panic!("the answer was thrown away"),
+            Event::Retry { .. } => panic!("the answer was thrown away"),
         }
     }
     seen.retain(|text| text != "");

@@ -52,12 +52,12 @@ async fn secrets_are_sent_and_never_shown() {
     assert!(heads.contains(&"authorization: Bearer hush".into()));
     assert!(heads.contains(&"x-tenant: hush".into()));
 
-    let mut shown = format!("{server:?} {tools:?}");
+    let mut shown = vec![format!("{server:?} {tools:?}")];
     for fault in ["400", "401", "500", "die"] {
         fixture.set("faults", &[fault]);
-        shown += &format!("{:?}", call(&tools, "send", json!({})).await);
+        shown.push(format!("{:?}", call(&tools, "send", json!({})).await));
         fixture.set("startup_faults", &[fault]);
-        shown += &format!("{:?}", server.clone().connect().await.unwrap_err());
+        shown.push(format!("{:?}", server.clone().connect().await.unwrap_err()));
     }
     fixture.listener.as_mut().unwrap().stop().await;
     let unusable = [
@@ -68,8 +68,9 @@ async fn secrets_are_sent_and_never_shown() {
         quick(Program::new("./no-such-server").args(["hush"]).env("KEY", "hush")),
     ];
     for server in unusable {
-        shown += &format!("{server:?} {:?}", server.clone().connect().await.unwrap_err());
+        shown.push(format!("{server:?} {:?}", server.clone().connect().await.unwrap_err()));
     }
+    let shown = shown.concat();
     assert!(shown.contains("401") && !shown.contains("hush"), "{shown}");
 }
 
