@@ -1,43 +1,124 @@
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::{BoxError, ErrorKind};
+
+/// The most characters of a provider's message that an error shows.
+const SHOWN: usize = 600;
 
 /// Why a request got no reply. Its class decides whether the [`Model`](super::Model) sends it again.
 ///
 /// Any error converts into one with `?`, and is then not retried.
-#[derive(Clone, Debug)]
-pub struct ModelError {
-    kind: ErrorKind,
-    message: String,
+#[derive(Clone)]
+pub struct ModelError(pub(super) Box<Failure>);
+
+#[derive(Clone)]
+pub(super) struct Failure {
+    pub(super) kind: ErrorKind,
+    pub(super) message: String,
+    /// Whether the same request may succeed later.
+    pub(super) transient: bool,
+    pub(super) retry_after: Option<Duration>,
+    pub(super) status: Option<u16>,
+    pub(super) request_id: Option<String>,
+    /// What the transport made of it, such as how often it tried.
+    notes: Vec<String>,
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 impl ModelError {
-    /// A failure of this kind. `RateLimited`, `Transport` and `Timeout` are retried.
+    /// A failure of this kind. `RateLimited` and `Transport` are retried, and `Timeout` is once.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), source: None }
+        use ErrorKind::{RateLimited, Timeout, Transport};
+        Self(Box::new(Failure {
+            kind,
+            message: message.into(),
+            transient: matches!(kind, RateLimited | Transport | Timeout),
+            retry_after: None,
+            status: None,
+            request_id: None,
+            notes: Vec::new(),
+            source: None,
+        }))
+    }
+
+    /// Sets how long the provider asked us to wait.
+    #[must_use]
+    pub fn with_retry_after(mut self, wait: Duration) -> Self {
+        self.0.retry_after = Some(wait);
+        self
     }
 
     /// The kind that the contract's error will have.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
 
     pub(crate) fn cause(&self) -> Option<&Arc<dyn std::error::Error + Send + Sync>> {
-        self.source.as_ref()
+        self.0.source.as_ref()
+    }
+
+    pub(super) fn transport(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Transport, message)
+    }
+
+    pub(super) fn permanent(mut self) -> Self {
+        self.0.transient = false;
+        self
+    }
+
+    pub(super) fn noting(mut self, note: String) -> Self {
+        self.0.notes.push(note);
+        self
     }
 }
 
 impl<E: Into<BoxError>> From<E> for ModelError {
     fn from(error: E) -> Self {
-        let error: BoxError = error.into();
-        Self { kind: ErrorKind::Transport, message: error.to_string(), source: Some(error.into()) }
+        let source: BoxError = error.into();
+        let mut error = Self::transport(source.to_string()).permanent();
+        error.0.source = Some(source.into());
+        error
     }
 }
 
+/// One line of bounded length, whatever the server wrote.
 impl fmt::Display for ModelError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        let Failure { message, status, request_id, notes, .. } = &*self.0;
+        f.write_str(&excerpt(message, SHOWN))?;
+        let status = status.map(|status| format!("HTTP {status}"));
+        let request = request_id.as_ref().map(|id| format!("request {}", excerpt(id, 100)));
+        let facts: Vec<_> = status.into_iter().chain(request).collect();
+        if !facts.is_empty() {
+            write!(f, " ({})", facts.join(", "))?;
+        }
+        notes.iter().try_for_each(|note| write!(f, "; {note}"))
     }
 }
+
+impl fmt::Debug for ModelError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {self}", self.kind())
+    }
+}
+
+fn excerpt(text: &str, length: usize) -> String {
+    let mut characters = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
+    let mut shown: String = characters.by_ref().take(length).collect();
+    shown.extend(characters.next().map(|_| '…'));
+    shown
+}
+
+/// A model's name or settings cannot work.
+#[derive(Clone, Debug)]
+pub struct InvalidModel(pub(super) String);
+
+impl fmt::Display for InvalidModel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for InvalidModel {}

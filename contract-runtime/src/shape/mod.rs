@@ -87,3 +87,19 @@ impl fmt::Display for SchemaError {
 }
 
 impl std::error::Error for SchemaError {}
+
+/// A provider's subset of JSON Schema.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Dialect {
+    OpenAiStrict,
+    Anthropic,
+    Gemini,
+    Grammar,
+}
+
+impl Shape {
+    /// The schema in a provider's subset, if it fits there.
+    pub(crate) fn native(&self, _dialect: Dialect) -> Option<&serde_json::value::RawValue> {
+        None
+    }
+}

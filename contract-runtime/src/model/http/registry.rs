@@ -1,0 +1,91 @@
+//! What equal models share, kept between one handle and the next.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::endpoint::{Endpoint, Identity, Options};
+use super::lessons::Lessons;
+use super::services::Service;
+use crate::model::transport::{Gate, Route};
+use crate::model::{InvalidModel, Model, lock};
+
+/// How long what was learnt of a model is kept while nobody uses it.
+const MEMORY: Duration = Duration::from_secs(600);
+/// So many entries are too few to be worth a sweep.
+const FEW: usize = 64;
+
+static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
+
+#[derive(Default)]
+struct Registry {
+    entries: HashMap<Identity, Entry>,
+    /// How many entries the last sweep left.
+    kept: usize,
+}
+
+struct Entry {
+    /// With the default options.
+    model: Model,
+    gate: Arc<Gate>,
+    lessons: Arc<Lessons>,
+    created: Instant,
+}
+
+/// The model with this identity, on the gate that it shares with its equals.
+pub(super) fn model(
+    service: &'static Service,
+    identity: Identity,
+    options: Option<Options>,
+) -> Result<Model, InvalidModel> {
+    let build = |options, gate: &Arc<Gate>, lessons: &Arc<Lessons>| {
+        let endpoint = Endpoint::new(service, &identity, options, lessons.clone())?;
+        Ok(Model::on(Route::new(Arc::new(endpoint), gate.clone())))
+    };
+    let mut registry = lock(&REGISTRY);
+    let (gate, lessons) = match (registry.entries.get(&identity), &options) {
+        (Some(entry), None) => return Ok(entry.model.clone()),
+        (Some(entry), Some(_)) => (entry.gate.clone(), entry.lessons.clone()),
+        (None, _) => {
+            let (gate, lessons) = Default::default();
+            let model = build(Options::default(), &gate, &lessons)?;
+            let entry = Entry { model, gate, lessons, created: Instant::now() };
+            let shared = (entry.gate.clone(), entry.lessons.clone());
+            let model = entry.model.clone();
+            registry.sweep();
+            registry.entries.insert(identity.clone(), entry);
+            if options.is_none() {
+                return Ok(model);
+            }
+            shared
+        }
+    };
+    drop(registry);
+    build(options.unwrap_or_default(), &gate, &lessons)
+}
+
+impl Registry {
+    /// Frees unused entries each time that their number has doubled, so at a constant cost each.
+    fn sweep(&mut self) {
+        if self.entries.len() >= FEW.max(self.kept * 2) {
+            let now = Instant::now();
+            self.entries.retain(|_, entry| entry.is_held() || entry.is_worth_keeping(now));
+            self.entries.shrink_to(self.entries.len() * 2);
+            self.kept = self.entries.len();
+        }
+    }
+}
+
+impl Entry {
+    /// The entry itself holds the gate twice: here, and in its model.
+    fn is_held(&self) -> bool {
+        self.model.is_shared() || Arc::strong_count(&self.gate) > 2
+    }
+
+    fn is_worth_keeping(&self, now: Instant) -> bool {
+        let last_used = self.gate.last_used().unwrap_or(self.created);
+        now - last_used < MEMORY && (self.gate.has_learnt() || !self.lessons.is_empty())
+    }
+}

@@ -1,0 +1,151 @@
+//! Gets one reply from a provider, whatever it takes: fallback, the gate and retries.
+//!
+//! This file and `gate` wait. The rest only decide, from the time that they are given.
+
+mod gate;
+mod health;
+mod limits;
+mod pace;
+mod retry;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, timeout};
+
+pub(super) use gate::Gate;
+pub(super) use limits::Limits;
+use retry::Attempts;
+pub use retry::Retry;
+
+use super::{Deltas, ModelError, Provider, Reply, Request};
+use crate::ErrorKind;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// One provider, with the policy and the gate that its requests go through.
+#[derive(Clone)]
+pub(super) struct Route {
+    pub(super) name: Arc<str>,
+    pub(super) provider: Arc<dyn Provider>,
+    pub(super) gate: Arc<Gate>,
+    pub(super) retry: Retry,
+    pub(super) timeout: Duration,
+}
+
+/// What came of one [`Model::send`](super::Model::send).
+pub(crate) struct Delivery {
+    pub(crate) reply: Result<Reply, ModelError>,
+    /// The model that was asked last, which differs from the first after a fallback.
+    pub(crate) model: Arc<str>,
+    /// How many times the request was sent again.
+    pub(crate) resends: u32,
+}
+
+/// One request on its way.
+struct Errand<'a> {
+    request: &'a Request,
+    deltas: Option<&'a Deltas>,
+    deadline: Option<Instant>,
+    sent: u32,
+}
+
+/// Tries each route in turn, passing over one that is known to be down while a later one is not.
+pub(super) async fn deliver(
+    routes: &[Route],
+    request: &Request,
+    deltas: Option<&Deltas>,
+    deadline: Option<Instant>,
+) -> Delivery {
+    let mut errand = Errand { request, deltas, deadline, sent: 0 };
+    let mut failed: Option<(&Route, ModelError)> = None;
+    let mut rest = routes;
+    while let [route, later @ ..] = rest {
+        rest = later;
+        let has_fallback = later.iter().any(|route| !route.gate.is_down());
+        if has_fallback && !route.gate.is_worth_trying() {
+            continue;
+        }
+        if failed.is_some() {
+            errand.restart();
+        }
+        let mut error = match route.send(&mut errand, has_fallback).await {
+            Ok(reply) => return errand.end(route.name.clone(), Ok(reply)),
+            Err(error) => error,
+        };
+        if let Some((earlier, cause)) = failed {
+            error = error.noting(format!("before that, {} failed: {cause}", earlier.name));
+        }
+        let is_outage = health::is_outage(&error);
+        failed = Some((route, error));
+        if !is_outage {
+            break;
+        }
+    }
+    match failed {
+        Some((route, error)) => errand.end(route.name.clone(), Err(error)),
+        None => errand.end("".into(), Err(ModelError::new(ErrorKind::Config, "no model to ask"))),
+    }
+}
+
+impl Errand<'_> {
+    fn restart(&self) {
+        if let Some(deltas) = self.deltas {
+            deltas.restart();
+        }
+    }
+
+    fn end(&self, model: Arc<str>, reply: Result<Reply, ModelError>) -> Delivery {
+        Delivery { reply, model, resends: self.sent.saturating_sub(1) }
+    }
+}
+
+impl Route {
+    pub(super) fn new(provider: Arc<dyn Provider>, gate: Arc<Gate>) -> Self {
+        let name = provider.name().into();
+        Self { name, provider, gate, retry: Retry::default(), timeout: DEFAULT_TIMEOUT }
+    }
+
+    /// Sends the request until it is answered, or the policy gives up.
+    async fn send(&self, errand: &mut Errand<'_>, has_fallback: bool) -> Result<Reply, ModelError> {
+        let mut attempts = Attempts::default();
+        let mut ticket = None;
+        loop {
+            let (pass, is_admitted) = self.gate.join(ticket, errand.request);
+            if !is_admitted {
+                Box::pin(pass.wait(errand.deadline)).await?;
+            }
+            errand.sent = errand.sent.saturating_add(1);
+            let reply = self.provider.complete(errand.request, errand.deltas);
+            let error = match timeout(self.timeout, reply).await {
+                Ok(Ok(reply)) => {
+                    pass.answered(reply.usage);
+                    return Ok(reply);
+                }
+                Ok(Err(error)) => error,
+                Err(_) => {
+                    ModelError::new(ErrorKind::Timeout, format!("no reply in {:?}", self.timeout))
+                }
+            };
+
+            let wait = attempts.fail(&self.retry, &error, fastrand::f64());
+            // A call keeps its place in the queue once. After that, others take turns at finding
+            // out whether the provider is back, and no call spends all its attempts on that.
+            ticket = attempts.is_first().then_some(pass.ticket());
+            pass.failed(&error, Some(wait).filter(|wait| self.retry.allows(*wait)));
+
+            let is_spent = attempts.are_spent(&self.retry)
+                || has_fallback && (attempts.justify_fallback() || self.gate.is_down());
+            if !error.0.transient || is_spent || !self.retry.allows(wait) {
+                self.gate.gave_up(&error);
+                return Err(attempts.explain(&self.retry, error));
+            }
+            if errand.deadline.is_some_and(|deadline| Instant::now() + wait >= deadline) {
+                return Err(retry::past_deadline(error, wait));
+            }
+            tracing::debug!(model = &*self.name, kind = %error.kind(), ?wait, "sending again");
+            errand.restart();
+            sleep(wait).await;
+        }
+    }
+}
