@@ -1,15 +1,22 @@
 //! A type's JSON Schema, compiled once into what prompts, providers and the reader need.
 
+mod cache;
+mod compile;
+mod dialect;
 pub(crate) mod node;
 mod root;
+mod rules;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use schemars::{JsonSchema, Schema};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use node::{Kind, Node, NodeId};
+use compile::{Origin, compile};
+pub(crate) use dialect::Dialect;
+use node::{Node, NodeId};
 
 /// What an answer must look like: a compiled JSON Schema. Cheap to clone.
 #[derive(Clone)]
@@ -17,27 +24,43 @@ pub struct Shape(Arc<Compiled>);
 
 struct Compiled {
     schema: Value,
+    /// The root comes first.
     nodes: Vec<Node>,
-    root: NodeId,
-    notation: String,
+    notation: OnceLock<String>,
+    parameters: OnceLock<Box<RawValue>>,
 }
 
 impl Shape {
     /// The shape of `T`, compiled on first use and cached.
     pub fn of<T: JsonSchema + ?Sized>() -> Result<Self, SchemaError> {
-        Self::new(&schemars::schema_for!(T))
+        cache::of_type(typeid::of::<T>(), || {
+            Self::compile(schemars::schema_for!(T).to_value(), Origin::Derived)
+        })
     }
 
     /// The shape of a schema that is known only at run time.
     pub fn new(schema: &Schema) -> Result<Self, SchemaError> {
-        let schema = schema.as_value().clone();
-        let nodes = vec![Node { kind: Kind::Any, doc: None, name: None }];
-        Ok(Self(Arc::new(Compiled {
-            notation: schema.to_string(),
-            schema,
-            nodes,
-            root: NodeId(0),
-        })))
+        let schema = schema.as_value();
+        compile::weigh(schema)?;
+        cache::of_text(schema.to_string(), || Self::compile(schema.clone(), Origin::RunTime))
+    }
+
+    fn compile(schema: Value, origin: Origin) -> Result<Self, SchemaError> {
+        let nodes = compile(&schema, origin)?;
+        let (notation, parameters) = Default::default();
+        Ok(Self(Arc::new(Compiled { schema, nodes, notation, parameters })))
+    }
+
+    /// The schema in a provider's subset, or `None` if the type does not fit it.
+    pub(crate) fn native(&self, _dialect: Dialect) -> Option<&RawValue> {
+        None
+    }
+
+    /// The schema as a tool's declaration gives it.
+    pub(crate) fn tool_parameters(&self) -> &RawValue {
+        self.0
+            .parameters
+            .get_or_init(|| serde_json::value::to_raw_value(self.schema()).unwrap_or_default())
     }
 
     /// The JSON Schema.
@@ -47,11 +70,11 @@ impl Shape {
 
     /// The compact, TypeScript-like notation that prompts use.
     pub fn notation(&self) -> &str {
-        &self.0.notation
+        self.0.notation.get_or_init(|| self.schema().to_string())
     }
 
     pub(crate) fn root(&self) -> NodeId {
-        self.0.root
+        NodeId(0)
     }
 
     pub(crate) fn node(&self, id: NodeId) -> &Node {
@@ -87,19 +110,3 @@ impl fmt::Display for SchemaError {
 }
 
 impl std::error::Error for SchemaError {}
-
-/// A provider's subset of JSON Schema.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Dialect {
-    OpenAiStrict,
-    Anthropic,
-    Gemini,
-    Grammar,
-}
-
-impl Shape {
-    /// The schema in a provider's subset, if it fits there.
-    pub(crate) fn native(&self, _dialect: Dialect) -> Option<&serde_json::value::RawValue> {
-        None
-    }
-}

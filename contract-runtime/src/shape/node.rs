@@ -1,6 +1,7 @@
 //! The compiled form of a schema: a graph with no `$ref`, `allOf` or list of types left in it.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use regex::Regex;
 use serde_json::{Number, Value};
@@ -40,12 +41,16 @@ pub(crate) struct Numeric {
     pub(crate) min: Option<Bound>,
     pub(crate) max: Option<Bound>,
     pub(crate) multiples_of: Vec<Number>,
+    /// From `not`, as the zero of a `NonZeroI32`.
+    pub(crate) excluded: Vec<Number>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Bound {
     pub(crate) limit: Number,
     pub(crate) exclusive: bool,
+    /// It is only the range of the Rust type, which a prompt need not spell out.
+    pub(crate) implied: bool,
 }
 
 /// How many characters, items or keys there may be.
@@ -59,7 +64,15 @@ pub(crate) struct Count {
 pub(crate) struct Text {
     pub(crate) length: Count,
     pub(crate) patterns: Vec<Pattern>,
-    pub(crate) format: Option<String>,
+    pub(crate) format: Option<Format>,
+    /// From `not`.
+    pub(crate) excluded: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Format {
+    pub(crate) name: String,
+    pub(crate) admits: fn(&str) -> bool,
 }
 
 #[derive(Clone, Debug)]
@@ -113,6 +126,7 @@ pub(crate) struct Field {
     pub(crate) node: NodeId,
     pub(crate) required: bool,
     pub(crate) doc: Option<String>,
+    pub(crate) default: Option<Value>,
 }
 
 /// What becomes of a key that is neither a field nor matched by a pattern.
@@ -139,4 +153,37 @@ pub(crate) struct Union {
 pub(crate) struct Tag {
     pub(crate) field: String,
     pub(crate) branches: HashMap<String, NodeId>,
+}
+
+impl From<Kind> for Node {
+    fn from(kind: Kind) -> Self {
+        Self { kind, doc: None, name: None }
+    }
+}
+
+impl FromIterator<Literal> for Literals {
+    /// Keeps the first of equal strings.
+    fn from_iter<I: IntoIterator<Item = Literal>>(literals: I) -> Self {
+        let mut all = Self::default();
+        for literal in literals {
+            if let Value::String(text) = &literal.value {
+                let Entry::Vacant(entry) = all.strings.entry(text.clone()) else { continue };
+                entry.insert(all.values.len());
+            }
+            all.values.push(literal);
+        }
+        all
+    }
+}
+
+impl Object {
+    /// An object with these fields, whose names differ, and no rule for its keys.
+    pub(super) fn new(fields: Vec<Field>, others: Others) -> Self {
+        let names = fields.iter().enumerate().map(|(i, field)| (field.name.clone(), i)).collect();
+        Self { fields, names, patterned: Vec::new(), others, keys: None, size: Count::default() }
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.get(*self.names.get(name)?)
+    }
 }

@@ -1,0 +1,56 @@
+//! Compiled shapes, kept so that a call does not compile its own.
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::{SchemaError, Shape};
+
+type Compiled = Result<Shape, SchemaError>;
+
+/// How many run-time schemas are kept, and the most bytes that one of them may have.
+const RECENT: usize = 32;
+const MAX_KEPT_BYTES: usize = 256 << 10;
+
+/// The shape of a type. After a thread's first use of it, this takes no lock.
+pub(super) fn of_type(id: TypeId, compile: fn() -> Compiled) -> Compiled {
+    static SHARED: Mutex<BTreeMap<TypeId, Compiled>> = Mutex::new(BTreeMap::new());
+    thread_local! {
+        static LOCAL: RefCell<BTreeMap<TypeId, Compiled>> = const { RefCell::new(BTreeMap::new()) };
+    }
+
+    if let Ok(Some(hit)) = LOCAL.try_with(|local| local.borrow().get(&id).cloned()) {
+        return hit;
+    }
+    let shared = lock(&SHARED).get(&id).cloned();
+    let compiled = shared.unwrap_or_else(|| {
+        // Not under the lock, since this runs the user's `JsonSchema` impl.
+        let compiled = compile();
+        lock(&SHARED).entry(id).or_insert(compiled).clone()
+    });
+    // This fails only while the thread ends.
+    _ = LOCAL.try_with(|local| local.borrow_mut().insert(id, compiled.clone()));
+    compiled
+}
+
+/// The shape of a run-time schema. The key is its text, since `Value`s that differ in the order of
+/// their fields are equal.
+pub(super) fn of_text(text: String, compile: impl FnOnce() -> Compiled) -> Compiled {
+    static KEPT: Mutex<VecDeque<(String, Shape)>> = Mutex::new(VecDeque::new());
+
+    if let Some((_, shape)) = lock(&KEPT).iter().find(|(kept, _)| *kept == text) {
+        return Ok(shape.clone());
+    }
+    let shape = compile()?;
+    if text.len() <= MAX_KEPT_BYTES {
+        let mut kept = lock(&KEPT);
+        kept.truncate(RECENT - 1);
+        kept.push_front((text, shape.clone()));
+    }
+    Ok(shape)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,136 @@
+//! The values of `format` that are enforced.
+//!
+//! In a derived schema a format may stand for a type with a lenient parser, such as chrono's, and
+//! what that parser takes must pass. In a run-time schema nothing parses the string after us.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Number;
+
+use super::Origin;
+use crate::shape::node::Bound;
+
+/// Whether the whole of a text matches the joined pieces, which are compiled on first use.
+macro_rules! is {
+    ($text:expr, $($piece:expr),+) => {{
+        static REGEX: LazyLock<Option<Regex>> =
+            LazyLock::new(|| Regex::new(&["^(?:", $($piece,)+ ")$"].concat()).ok());
+        REGEX.as_ref().is_some_and(|regex| regex.is_match($text))
+    }};
+}
+
+const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+const TIME: &str = r"(([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]|23:59:60)(\.[0-9]+)?";
+const OFFSET: &str = "([Zz]|[+-]([01][0-9]|2[0-3]):[0-5][0-9])";
+const LOOSE_DATE: &str = r"\s*[+-]?[0-9]+\s*-\s*[0-9]{1,2}\s*-\s*[0-9]{1,2}\s*";
+const LOOSE_TIME: &str = r"\s*[0-9]{1,2}\s*:\s*[0-9]{1,2}(\s*:\s*[0-9]{1,2}(\.[0-9]+)?)?\s*";
+const LOOSE_OFFSET: &str = r"((?i:z|utc)|[+−-][0-9]{2}([:\s]*[0-9]{2})?)\s*";
+const SCHEME: &str = "[A-Za-z][A-Za-z0-9+.-]*:";
+const URI_REST: &str = r"([A-Za-z0-9._~:/?#\[\]@!$&'()*+,;=-]|%[[:xdigit:]]{2})*";
+const UUID: &str = "[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}";
+const WORD: &str = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+";
+
+/// The check of a string format, or `None` if we have none.
+pub(super) fn string_check(name: &str, origin: Origin) -> Option<fn(&str) -> bool> {
+    Some(match (name, origin) {
+        ("date", Origin::Derived) => |s| is!(s, LOOSE_DATE) && is_on_calendar(s),
+        ("date", _) => |s| is!(s, DATE) && is_on_calendar(s),
+        ("date-time", Origin::Derived) => {
+            |s| is!(s, LOOSE_DATE, "[Tt ]", LOOSE_TIME, LOOSE_OFFSET) && is_on_calendar(s)
+        }
+        ("date-time", _) => |s| is!(s, DATE, "[Tt]", TIME, OFFSET) && is_on_calendar(s),
+        ("time", Origin::Derived) => |s| is!(s, LOOSE_TIME, "(", LOOSE_OFFSET, ")?"),
+        ("time", _) => |s| is!(s, TIME, OFFSET),
+        ("partial-date-time", Origin::RunTime) => |s| is!(s, DATE, "T", TIME) && is_on_calendar(s),
+        ("partial-time", Origin::RunTime) => |s| is!(s, TIME),
+        ("duration", Origin::RunTime) => is_duration,
+        ("uri" | "url", Origin::Derived) => is_loose_url,
+        ("uri" | "url", _) => |s| is!(s, SCHEME, URI_REST),
+        ("uri-reference", Origin::RunTime) => |s| is!(s, URI_REST),
+        ("uuid", Origin::Derived) => {
+            |s| is!(s, "[[:xdigit:]]{32}|((?i)urn:uuid:)?", UUID, r"|\{", UUID, r"\}")
+        }
+        ("uuid", _) => |s| is!(s, UUID),
+        ("email", _) => |s| {
+            s.rsplit_once('@').is_some_and(|(user, host)| {
+                user.len() <= 64 && is!(user, WORD, r"(\.", WORD, ")*") && is_hostname(host)
+            })
+        },
+        ("hostname", _) => is_hostname,
+        ("ipv4", _) => |s| s.parse::<Ipv4Addr>().is_ok(),
+        ("ipv6", _) => |s| s.parse::<Ipv6Addr>().is_ok(),
+        ("ip", _) => |s| s.parse::<IpAddr>().is_ok(),
+        ("json-pointer", _) => |s| is!(s, "(/([^/~]|~[01])*)*"),
+        // A hint for forms; or else a format that the Rust type's own `Deserialize` answers for.
+        ("password", _) | (_, Origin::Derived) => |_| true,
+        _ => return None,
+    })
+}
+
+/// Whether the first three numbers in `text` are a year, a month and one of its days.
+fn is_on_calendar(text: &str) -> bool {
+    let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    let mut numbers = numbers.map(|digits| digits.parse::<u32>().ok());
+    let [Some(year), Some(month), Some(day)] = [(); 3].map(|()| numbers.next().flatten()) else {
+        return false;
+    };
+    let days = match month {
+        2 => 28 + u32::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
+        4 | 6 | 9 | 11 => 30,
+        1..=12 => 31,
+        _ => 0,
+    };
+    (1..=days).contains(&day)
+}
+
+fn is_duration(text: &str) -> bool {
+    !text.ends_with(['P', 'T'])
+        && is!(text, "P[0-9]+W|P([0-9]+Y)?([0-9]+M)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+S)?)?")
+}
+
+/// The `url` crate skips leading blanks and any tab or line break, and escapes what it must.
+fn is_loose_url(text: &str) -> bool {
+    let text = text.replace(['\t', '\n', '\r'], "");
+    is!(&text, r"[\x00- ]*", SCHEME, ".*") && !is!(&text, r"(?i)\s*https?:/*\s*")
+}
+
+fn is_hostname(text: &str) -> bool {
+    text.len() <= 253
+        && text.split('.').all(|label| {
+            (1..=63).contains(&label.len())
+                && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+                && label.trim_matches('-') == label
+        })
+}
+
+/// The bounds of a numeric format, or `None` if `name` is not one.
+pub(super) fn numeric_range(name: &str) -> Option<[Option<Bound>; 2]> {
+    let bound =
+        |limit: Option<Number>, exclusive| Some(Bound { limit: limit?, exclusive, implied: true });
+    let whole =
+        |min: i64, max: u64| [bound(Some(min.into()), false), bound(Some(max.into()), false)];
+    let signed = |bits: u32| whole(-1 << (bits - 1), (1 << (bits - 1)) - 1);
+    let unsigned = |bits: u32| whole(0, u64::MAX >> (64 - bits));
+    let float = |limit: f64, exclusive| bound(Number::from_f64(limit), exclusive);
+    let two_to_127 = 2f64.powi(127);
+    Some(match name {
+        "int8" => signed(8),
+        "int16" => signed(16),
+        "int32" => signed(32),
+        "int64" => signed(64),
+        "int" => signed(isize::BITS),
+        "int128" => [float(-two_to_127, false), float(two_to_127, true)],
+        "uint8" => unsigned(8),
+        "uint16" => unsigned(16),
+        "uint32" => unsigned(32),
+        "uint64" => unsigned(64),
+        "uint" => unsigned(usize::BITS),
+        "uint128" => [bound(Some(0.into()), false), float(2.0 * two_to_127, true)],
+        // Past these, serde would give an infinite `f32`.
+        "float" => [float(-3.402_823_5e38, false), float(3.402_823_5e38, false)],
+        "double" => [None, None],
+        _ => return None,
+    })
+}

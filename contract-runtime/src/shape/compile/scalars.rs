@@ -1,0 +1,148 @@
+//! Merges the constraints on numbers, strings and constants.
+
+use std::cmp::Ordering;
+
+use serde_json::Value;
+
+use super::source::{constants, count, items};
+use super::types::Types;
+use super::{Compiler, format, weigh};
+use crate::shape::SchemaError;
+use crate::shape::node::{Bound, Count, Format, Kind, Literal, Literals, Numeric, Text};
+use crate::shape::rules::compare;
+
+impl<'a> Compiler<'a> {
+    pub(super) fn numeric(
+        &mut self,
+        rules: &[&Value],
+        integer: bool,
+    ) -> Result<Numeric, SchemaError> {
+        let mut numeric = Numeric { integer, ..Numeric::default() };
+        // These come first, so that a `minimum` which only repeats one of them leaves it implied.
+        for [min, max] in strings(rules, "format").filter_map(format::numeric_range) {
+            tighten(&mut numeric.min, min, Ordering::Greater);
+            tighten(&mut numeric.max, max, Ordering::Less);
+        }
+        for schema in rules {
+            let sides = [
+                (&mut numeric.min, "minimum", "exclusiveMinimum", Ordering::Greater),
+                (&mut numeric.max, "maximum", "exclusiveMaximum", Ordering::Less),
+            ];
+            for (side, inclusive, exclusive, inward) in sides {
+                let bound = |keyword: &str, exclusive| {
+                    let limit = schema[keyword].as_number()?.clone();
+                    Some(Bound { limit, exclusive, implied: false })
+                };
+                // In draft 4 the exclusive keyword is a switch on the inclusive one.
+                tighten(side, bound(inclusive, schema[exclusive] == true), inward);
+                tighten(side, bound(exclusive, true), inward);
+            }
+            numeric.multiples_of.extend(schema["multipleOf"].as_number().cloned());
+        }
+        numeric.excluded = self.copy(excluded(rules), |value| value.as_number().cloned())?;
+        Ok(numeric)
+    }
+
+    pub(super) fn text(&mut self, rules: &[&'a Value]) -> Result<Text, SchemaError> {
+        let mut format: Option<Format> = None;
+        for value in rules.iter().filter_map(|schema| schema.get("format")) {
+            self.spend(weigh(value)?)?;
+            let name = value.as_str().unwrap_or_default();
+            if format.as_ref().is_some_and(|format| format.name != name) {
+                return Err(self
+                    .source
+                    .error(value, "conflicts with another format of that value"));
+            }
+            let admits = format::string_check(name, self.source.origin);
+            format = admits.map(|admits| Format { name: name.to_owned(), admits }).or(format);
+        }
+        let sources =
+            self.copy(rules.iter().filter_map(|schema| schema.get("pattern")), Value::as_str)?;
+        Ok(Text {
+            length: counted(rules, "minLength", "maxLength"),
+            patterns: sources.iter().filter_map(|p| self.source.patterns.get(p).cloned()).collect(),
+            format,
+            excluded: self.copy(excluded(rules), |value| value.as_str().map(str::to_owned))?,
+        })
+    }
+
+    /// Those of `listed` that meet all of `rules`. Null gets a kind of its own, as in an `Option`.
+    pub(super) fn literals(
+        &mut self,
+        rules: &[&'a Value],
+        listed: &'a [Value],
+        types: Types,
+        constrained: Types,
+    ) -> Result<Vec<Kind>, SchemaError> {
+        let (numeric, text) = (self.numeric(rules, false)?, self.text(rules)?);
+        let mut values: Vec<_> =
+            listed.iter().filter(|value| types.meets(Types::of(value))).collect();
+        let unchecked = constrained & (Types::ARRAY | Types::OBJECT);
+        if let Some(value) = values.iter().find(|value| unchecked.meets(Types::of(value))) {
+            let problem = "is a constant array or object, which cannot have other constraints too";
+            return Err(self.source.error(value, problem));
+        }
+        self.spend(values.len() * (numeric.excluded.len() + text.excluded.len()))?;
+        values.retain(|value| match value {
+            Value::Number(number) => numeric.admits(number),
+            Value::String(string) => text.admits(string),
+            _ => true,
+        });
+        let literal = |value: &Value| Some(Literal { value: value.clone(), doc: None });
+        let lists = rules.iter().flat_map(|schema| {
+            [schema.get("const").map(std::slice::from_ref), schema.get("enum").map(items)]
+        });
+        for list in lists.flatten().filter(|&list| !std::ptr::eq(list, listed)) {
+            let others: Literals = self.copy(list, literal)?.into_iter().collect();
+            self.spend(values.iter().filter(|value| !value.is_string()).count() * list.len())?;
+            values.retain(|value| others.contains(value));
+        }
+        let null = values.iter().any(|value| value.is_null()).then_some(Kind::Null);
+        values.retain(|value| !value.is_null());
+        let literals: Literals = self.copy(values, literal)?.into_iter().collect();
+        let literals = (!literals.values.is_empty()).then_some(Kind::Literals(literals));
+        Ok(literals.into_iter().chain(null).collect())
+    }
+
+    /// Takes values out of the schema, at a cost in steps, since many nodes may each take them.
+    pub(super) fn copy<'v, T>(
+        &mut self,
+        values: impl IntoIterator<Item = &'v Value>,
+        convert: impl Fn(&'v Value) -> Option<T>,
+    ) -> Result<Vec<T>, SchemaError> {
+        let mut copies = Vec::new();
+        for value in values {
+            self.spend(weigh(value)?)?;
+            copies.extend(convert(value));
+        }
+        Ok(copies)
+    }
+}
+
+/// The constants that `not` rules out.
+pub(super) fn excluded<'a>(rules: &[&'a Value]) -> impl Iterator<Item = &'a Value> {
+    rules.iter().filter_map(|schema| constants(&schema["not"])).flatten()
+}
+
+/// The tightest of the counts that two keywords give.
+pub(super) fn counted(rules: &[&Value], min: &str, max: &str) -> Count {
+    Count {
+        min: rules.iter().filter_map(|schema| count(&schema[min])).max().unwrap_or(0),
+        max: rules.iter().filter_map(|schema| count(&schema[max])).min(),
+    }
+}
+
+fn strings<'a>(rules: &[&'a Value], keyword: &str) -> impl Iterator<Item = &'a str> {
+    rules.iter().filter_map(move |schema| schema[keyword].as_str())
+}
+
+fn tighten(side: &mut Option<Bound>, new: Option<Bound>, inward: Ordering) {
+    let Some(new) = new else { return };
+    let tighter = side.as_ref().is_none_or(|old| match compare(&new.limit, &old.limit) {
+        Ordering::Equal => new.exclusive,
+        order => order == inward,
+    });
+    if tighter {
+        *side = Some(new);
+    }
+}
