@@ -1,6 +1,7 @@
 //! Test contracts with no model, no key and no network.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 
 use crate::model::{Deltas, ModelError, Provider, Reply, Request, Stop};
@@ -129,7 +130,7 @@ impl From<Script> for Model {
 }
 
 /// A reply that calls one tool. `arguments` is JSON, or anything else that a model might write.
-pub fn tool_call(name: &str, arguments: impl ToString) -> Reply {
+pub fn tool_call(name: &str, arguments: impl Display) -> Reply {
     let call = ToolCall { id: String::new(), name: name.into(), arguments: arguments.to_string() };
     Reply::new(vec![Part::ToolCall(call)])
 }

@@ -1,11 +1,15 @@
+use std::collections::HashSet;
+
 use serde::Serialize;
 
-use super::Prompt;
+use super::json::to_text;
+use super::{Media, Prompt};
 
 /// Named values as one user turn, each inside a delimiter that its text cannot close.
 #[derive(Clone, Default)]
 pub struct Arguments {
     text: String,
+    attachments: Vec<Media>,
     error: Option<String>,
 }
 
@@ -15,23 +19,49 @@ impl Arguments {
         Self::default()
     }
 
-    /// Adds one: a string as it is, [`Media`](super::Media) as media, anything else as JSON.
+    /// Adds one: a string as it is, [`Media`] as media, anything else as JSON.
     #[must_use]
     pub fn with<T: Serialize + ?Sized>(mut self, name: &str, value: &T) -> Self {
-        match to_json(value) {
-            Ok(json) => self.text += &format!("<{name}>\n{json}\n</{name}>"),
-            Err(error) => self.error = Some(error.to_string()),
+        match to_text(value, Some(&mut self.attachments)) {
+            Ok(text) => self.enclose(name, &text),
+            Err(error) => self.error = Some(format!("`{name}` does not serialize: {error}")),
         }
         self
     }
 
+    /// The text is never escaped, since a check may look for the model's quotes in it.
+    fn enclose(&mut self, name: &str, text: &str) {
+        let suffix = free_suffix(name, text).map(|n| format!("-{n}")).unwrap_or_default();
+        let gap = if self.text.is_empty() { "" } else { "\n" };
+        let pieces = [gap, "<", name, &suffix, ">\n", text, "\n</", name, &suffix, ">"];
+        self.text.reserve(pieces.iter().map(|piece| piece.len()).sum());
+        self.text.extend(pieces);
+    }
+
     /// The user turn, or why an argument did not serialize.
     pub(crate) fn into_prompt(self) -> Result<Prompt, String> {
-        self.error.map_or(Ok(self.text.into()), Err)
+        let Self { text, attachments, error } = self;
+        if let Some(error) = error {
+            return Err(error);
+        }
+        let prompt = attachments.into_iter().fold(Prompt::new(), Prompt::user);
+        Ok(if text.is_empty() { prompt } else { prompt.user(text) })
     }
 }
 
-/// Compact JSON that is the same for equal values: fields as declared, hashed collections sorted.
-pub(crate) fn to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<String> {
-    serde_json::to_string(value)
+/// A number that makes `<name-N>` a tag that `text` does not close, if it closes `<name>`.
+fn free_suffix(name: &str, text: &str) -> Option<usize> {
+    let closings = memchr::memchr_iter(b'<', text.as_bytes()).filter_map(|at| {
+        let tag = text[at + 1..].trim_start().strip_prefix('/')?.trim_start();
+        let (start, rest) = tag.split_at_checked(name.len())?;
+        start.eq_ignore_ascii_case(name).then_some(rest)
+    });
+    let taken: HashSet<usize> = closings
+        .map(|rest| {
+            let mut runs =
+                rest.strip_prefix('-').unwrap_or("").split(|c: char| !c.is_ascii_digit());
+            runs.next().and_then(|digits| digits.parse().ok()).unwrap_or(0)
+        })
+        .collect();
+    (1..=taken.len() + 1).find(|n| !taken.contains(n)).filter(|_| !taken.is_empty())
 }

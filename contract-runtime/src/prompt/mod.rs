@@ -1,11 +1,12 @@
 //! What is said to a model: turns, made of parts.
 
 mod arguments;
+mod json;
 mod media;
 mod turn;
 
 pub use arguments::Arguments;
-pub(crate) use arguments::to_json;
+pub(crate) use json::{to_json, to_text};
 pub use media::{Media, MediaSource};
 pub use turn::{Opaque, Part, Role, ToolCall, ToolResult, Turn};
 

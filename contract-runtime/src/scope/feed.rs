@@ -32,12 +32,18 @@ pub(crate) enum News {
 
 /// What the consumer has yet to see, with the `ask!` that each item is from.
 #[derive(Default)]
-pub(crate) struct Feed(Mutex<(VecDeque<(usize, News)>, Option<Waker>)>);
+pub(crate) struct Feed(Mutex<Unseen>);
+
+#[derive(Default)]
+struct Unseen {
+    queue: VecDeque<(usize, News)>,
+    waiting: Option<Waker>,
+}
 
 impl Feed {
     /// The next item. If there is none, `waker` is woken when there is.
     pub(crate) fn take(&self, waker: Option<&Waker>) -> Option<(usize, News)> {
-        let (queue, waiting) = &mut *lock(&self.0);
+        let Unseen { queue, waiting } = &mut *lock(&self.0);
         let news = queue.pop_front();
         *waiting = waker.filter(|_| news.is_none()).cloned();
         news
@@ -46,11 +52,11 @@ impl Feed {
     fn put(&self, ask: usize, news: News) {
         let mut state = lock(&self.0);
         // A partial holds all that the one before it did, so the queue cannot grow with the reply.
-        match (state.0.iter_mut().rfind(|(from, _)| *from == ask), news) {
+        match (state.queue.iter_mut().rfind(|(from, _)| *from == ask), news) {
             (Some((_, unseen @ News::Partial(_))), news @ News::Partial(_)) => *unseen = news,
-            (_, news) => state.0.push_back((ask, news)),
+            (_, news) => state.queue.push_back((ask, news)),
         }
-        let waiting = state.1.take();
+        let waiting = state.waiting.take();
         drop(state);
         if let Some(waker) = waiting {
             waker.wake();

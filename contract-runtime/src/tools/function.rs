@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Tool, ToolError};
 use crate::model::ToolSpec;
-use crate::prompt::to_json;
+use crate::prompt::to_text;
 use crate::reader::read_as;
 use crate::{BoxFuture, SchemaError, Shape};
 
@@ -19,8 +19,10 @@ use crate::{BoxFuture, SchemaError, Shape};
 pub struct FnTool<'a> {
     spec: ToolSpec,
     defect: Option<String>,
-    run: Arc<dyn Fn(&str) -> BoxFuture<'a, Result<String, ToolError>> + Send + Sync + 'a>,
+    run: Arc<dyn Fn(&str) -> Running<'a> + Send + Sync + 'a>,
 }
+
+type Running<'a> = BoxFuture<'a, Result<String, ToolError>>;
 
 /// A tool that holds state, such as a pool or this request's user, which the model cannot choose.
 ///
@@ -88,7 +90,7 @@ impl<'a> FnTool<'a> {
             Err(error) => (Shape::any(), Some(error.to_string())),
         };
         let spec = ToolSpec::new(name, description, shape.clone());
-        let run = move |arguments: &str| -> BoxFuture<'a, _> {
+        let run = move |arguments: &str| -> Running<'a> {
             let running = match read_as::<A>(&shape, arguments) {
                 Ok(reading) => Ok(function(reading.value)),
                 Err(rejection) => Err(ToolError::BadArguments(rejection.violations)),
@@ -118,15 +120,9 @@ impl<'a> FnTool<'a> {
 pub(crate) fn output(result: Result<impl Serialize, impl Display>) -> Result<String, ToolError> {
     // The alternate form gives the whole chain of an anyhow error.
     let output = result.map_err(|error| ToolError::Failed(format!("{error:#}")))?;
-    Ok(to_text(to_json(&output)))
-}
-
-/// A string as it is, and anything else as JSON.
-fn to_text(json: serde_json::Result<String>) -> String {
     // Not an error for the model, which might take one as a reason to run the tool again.
-    let json =
-        json.unwrap_or_else(|e| format!("The tool ran, but its result cannot be shown: {e}"));
-    serde_json::from_str(&json).unwrap_or(json)
+    let unshown = |error| format!("The tool ran, but its result cannot be shown: {error}");
+    Ok(to_text(&output, None).unwrap_or_else(unshown))
 }
 
 impl Tool for FnTool<'_> {
@@ -134,7 +130,7 @@ impl Tool for FnTool<'_> {
         &self.spec
     }
 
-    fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Result<String, ToolError>> {
+    fn call<'a>(&'a self, arguments: &'a str) -> Running<'a> {
         (self.run)(arguments)
     }
 
