@@ -34,15 +34,15 @@ pub(super) enum KeyHeader {
 /// How the path goes on after the version.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Layout {
-    Fixed(&'static str),
+    Fixed(&'static [&'static str]),
     /// With `OPENAI_API_VERSION`, the model's name is a deployment in the path.
     Azure,
     /// The model's name is in the path, and streams have a path of their own.
-    #[cfg(feature = "gemini")]
+    #[cfg_attr(not(feature = "gemini"), allow(dead_code))]
     Gemini,
 }
 
-const CHAT: &str = "chat/completions";
+const CHAT: &[&str] = &["chat", "completions"];
 
 const COMPATIBLE: Service = Service {
     prefix: "",
@@ -142,6 +142,37 @@ pub(super) static SERVICES: &[Service] = &[
         keys: &[("LLAMA_API_KEY", KeyHeader::Bearer)],
         ..SELF_HOSTED
     },
+    #[cfg(feature = "anthropic")]
+    Service {
+        prefix: "anthropic",
+        format: &wire::Anthropic,
+        dialect: Dialect::Anthropic,
+        default_url: "https://api.anthropic.com",
+        url_variable: "ANTHROPIC_BASE_URL",
+        version: "v1",
+        layout: Layout::Fixed(&["messages"]),
+        keys: &[
+            ("ANTHROPIC_API_KEY", KeyHeader::Named("x-api-key")),
+            ("ANTHROPIC_AUTH_TOKEN", KeyHeader::Bearer),
+        ],
+        headers: &[("anthropic-version", "2023-06-01")],
+        ..COMPATIBLE
+    },
+    #[cfg(feature = "gemini")]
+    Service {
+        prefix: "gemini",
+        format: &wire::Gemini,
+        dialect: Dialect::Gemini,
+        default_url: "https://generativelanguage.googleapis.com",
+        url_variable: "GOOGLE_GEMINI_BASE_URL",
+        version: "v1beta",
+        layout: Layout::Gemini,
+        keys: &[
+            ("GOOGLE_API_KEY", KeyHeader::Named("x-goog-api-key")),
+            ("GEMINI_API_KEY", KeyHeader::Named("x-goog-api-key")),
+        ],
+        ..COMPATIBLE
+    },
 ];
 
 impl Service {
@@ -187,23 +218,19 @@ impl Service {
 
         let mut url = base.clone();
         url.set_path(&segments.join("/"));
+        let method;
         let (tail, query) = match self.layout {
             Layout::Azure if is_deployment => {
-                let tail = [model].into_iter().chain(CHAT.split('/')).map(str::to_owned);
-                (tail.collect(), api_version.map(|version| ("api-version", version)))
+                ([&[model], CHAT].concat(), api_version.map(|version| ("api-version", version)))
             }
-            Layout::Azure => (CHAT.split('/').map(str::to_owned).collect(), None),
-            Layout::Fixed(path) => (path.split('/').map(str::to_owned).collect(), None),
-            #[cfg(feature = "gemini")]
+            Layout::Azure => (CHAT.to_vec(), None),
+            Layout::Fixed(path) => (path.to_vec(), None),
             Layout::Gemini => {
-                let model = model.strip_prefix("models/").unwrap_or(model);
-                let method = if streams { "streamGenerateContent" } else { "generateContent" };
-                let tail = vec!["models".to_owned(), format!("{model}:{method}")];
-                (tail, streams.then_some(("alt", "sse")))
+                let verb = if streams { "streamGenerateContent" } else { "generateContent" };
+                method = format!("{}:{verb}", model.strip_prefix("models/").unwrap_or(model));
+                (vec!["models", &method], streams.then_some(("alt", "sse")))
             }
         };
-        let tail: Vec<String> = tail;
-        _ = streams;
         if let Ok(mut path) = url.path_segments_mut() {
             path.pop_if_empty().extend(tail);
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::Call;
-use crate::model::ModelError;
+use crate::model::{ModelError, ToolSpec};
 use crate::prompt::{Part, ToolCall};
 use crate::{ErrorKind, Shape};
 
@@ -94,8 +94,30 @@ pub(super) fn arguments(call: &ToolCall) -> Cow<'_, RawValue> {
     }
 }
 
+/// A tool as every format declares it, but for the name of the field that holds its parameters.
+pub(super) struct Declaration<'a> {
+    spec: &'a ToolSpec,
+    field: &'static str,
+}
+
+impl<'a> Declaration<'a> {
+    pub(super) fn all(call: &Call<'a>, field: &'static str) -> impl Iterator<Item = Self> {
+        call.request.tools.iter().map(move |spec| Self { spec, field })
+    }
+}
+
+impl Serialize for Declaration<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("name", &self.spec.name)?;
+        object.serialize_entry("description", &self.spec.description)?;
+        object.serialize_entry(self.field, &Parameters(&self.spec.parameters))?;
+        object.end()
+    }
+}
+
 /// A tool's parameters, with the keys that providers insist on and without those that some refuse.
-pub(super) struct Parameters<'a>(pub(super) &'a Shape);
+struct Parameters<'a>(&'a Shape);
 
 impl Serialize for Parameters<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

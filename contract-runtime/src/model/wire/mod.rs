@@ -3,7 +3,11 @@
 // Without a client, only the conversions for `Model::from_fn` are reached.
 #![cfg_attr(not(feature = "openai"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "anthropic")]
+mod anthropic;
 mod failure;
+#[cfg(feature = "gemini")]
+mod gemini;
 mod json;
 mod openai;
 mod pieces;
@@ -11,7 +15,11 @@ mod quirks;
 
 use serde_json::value::RawValue;
 
+#[cfg(feature = "anthropic")]
+pub(super) use anthropic::Anthropic;
 pub(super) use failure::{classify, seconds};
+#[cfg(feature = "gemini")]
+pub(super) use gemini::Gemini;
 pub(super) use openai::OpenAi;
 pub(super) use quirks::Quirks;
 

@@ -5,10 +5,10 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::ErrorKind;
-use crate::model::wire::json::{self, Parameters};
+use crate::model::ModelError;
+use crate::model::wire::json::{self, Declaration};
 use crate::model::wire::pieces::{Conversation, Piece, Run};
 use crate::model::wire::{Call, Quirks};
-use crate::model::{ModelError, ToolSpec};
 use crate::prompt::{Media, MediaSource, Role, ToolCall};
 
 #[derive(Serialize)]
@@ -107,14 +107,7 @@ struct Invocation<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "function")]
 struct Tool<'a> {
-    function: Function<'a>,
-}
-
-#[derive(Serialize)]
-struct Function<'a> {
-    name: &'a str,
-    description: &'a str,
-    parameters: Parameters<'a>,
+    function: Declaration<'a>,
 }
 
 #[derive(Serialize)]
@@ -155,7 +148,7 @@ impl<'a> Body<'a> {
             model: call.model,
             messages,
             response_format: response_format(call),
-            tools: request.tools.iter().map(Tool::of).collect(),
+            tools: Declaration::all(call, "parameters").map(|function| Tool { function }).collect(),
             tool_choice: call.forbids_calls().then_some("none"),
             reasoning_effort: no_reasoning.then_some("none"),
             temperature: request.temperature,
@@ -255,13 +248,6 @@ impl<'a> EarlierCall<'a> {
     fn of(call: &'a ToolCall) -> Self {
         let arguments = json::arguments(call).get().to_owned();
         Self { id: &call.id, function: Invocation { name: &call.name, arguments } }
-    }
-}
-
-impl<'a> Tool<'a> {
-    fn of(spec: &'a ToolSpec) -> Self {
-        let parameters = Parameters(&spec.parameters);
-        Self { function: Function { name: &spec.name, description: &spec.description, parameters } }
     }
 }
 
