@@ -2,7 +2,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{BoxError, ErrorKind};
+use crate::{BoxError, ErrorKind, excerpt};
 
 /// The most characters of a provider's message that an error shows.
 const SHOWN: usize = 600;
@@ -87,7 +87,7 @@ impl<E: Into<BoxError>> From<E> for ModelError {
 impl fmt::Display for ModelError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Failure { message, status, request_id, notes, .. } = &*self.0;
-        f.write_str(&excerpt(message, SHOWN))?;
+        f.write_str(&excerpt(message.trim(), SHOWN))?;
         let status = status.map(|status| format!("HTTP {status}"));
         let request = request_id.as_ref().map(|id| format!("request {}", excerpt(id, 100)));
         let facts: Vec<_> = status.into_iter().chain(request).collect();
@@ -102,13 +102,6 @@ impl fmt::Debug for ModelError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {self}", self.kind())
     }
-}
-
-fn excerpt(text: &str, length: usize) -> String {
-    let mut characters = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
-    let mut shown: String = characters.by_ref().take(length).collect();
-    shown.extend(characters.next().map(|_| '…'));
-    shown
 }
 
 /// A model's name or settings cannot work.

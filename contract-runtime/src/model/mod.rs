@@ -26,10 +26,3 @@ pub use reply::{Reply, Stop, Usage};
 pub use request::{Request, ToolSpec};
 pub(crate) use transport::Delivery;
 pub use transport::Retry;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// No code of the user's runs under these locks, so a poisoned one still holds sound data.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -104,7 +104,7 @@ impl ModelBuilder {
         let prefix = name.split_once('/').filter(|(_, model)| !model.is_empty()).unzip().0;
         let service = SERVICES.iter().find(|service| Some(service.prefix) == prefix);
         let service = service.ok_or_else(|| name::unavailable(name))?;
-        let model = registry::model(service, self.identity(service, name), self.options)?;
+        let model = registry::model(service, &self.identity(service, name), self.options)?;
         Ok(match self.timeout {
             Some(timeout) => model.with_timeout(timeout),
             None => model,

@@ -10,7 +10,7 @@ use std::time::Duration;
 use reqwest::{Client, Url, redirect};
 use tokio::runtime::{Handle, Id};
 
-use crate::model::lock;
+use crate::lock;
 
 static POOLS: Mutex<Vec<(Id, Connection, Client)>> = Mutex::new(Vec::new());
 

@@ -158,14 +158,14 @@ impl Endpoint {
         deltas: Option<&Deltas>,
     ) -> Result<Reply, ModelError> {
         let mut response = self.post(call)?.await.map_err(response::network)?;
-        let format = self.service.format;
+        let format = &self.service.format;
         let reply = match deltas {
             _ if !response.status().is_success() => {
                 Box::pin(response::failure(&mut response)).await
             }
             Some(deltas) if call.streams() && !response::is_json(&response) => {
-                let (assembly, idle) = (format.assemble(), self.options.idle_timeout);
-                Box::pin(response::stream(&mut response, assembly, call, deltas, idle)).await
+                let (draft, idle) = ((format.draft)(), self.options.idle_timeout);
+                Box::pin(response::stream(&mut response, draft, call, deltas, idle)).await
             }
             _ => response::body(&mut response).await.and_then(|body| format.read(call, &body)),
         };
@@ -188,7 +188,7 @@ impl Endpoint {
     }
 
     fn body(&self, call: &Call<'_>) -> Result<Vec<u8>, ModelError> {
-        let body = self.service.format.write(call)?;
+        let body = (self.service.format.write)(call)?;
         if self.options.extra_body.is_empty() {
             return Ok(body);
         }

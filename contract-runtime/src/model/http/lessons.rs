@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
-use crate::model::lock;
+use crate::lock;
 use crate::model::wire::{Call, Quirks};
 
 /// How many refused schemas are remembered.

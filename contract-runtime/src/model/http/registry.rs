@@ -9,8 +9,9 @@ use tokio::time::Instant;
 use super::endpoint::{Endpoint, Identity, Options};
 use super::lessons::Lessons;
 use super::services::Service;
+use crate::lock;
 use crate::model::transport::{Gate, Route};
-use crate::model::{InvalidModel, Model, lock};
+use crate::model::{InvalidModel, Model};
 
 /// How long what was learnt of a model is kept while nobody uses it.
 const MEMORY: Duration = Duration::from_secs(600);
@@ -37,33 +38,26 @@ struct Entry {
 /// The model with this identity, on the gate that it shares with its equals.
 pub(super) fn model(
     service: &'static Service,
-    identity: Identity,
+    identity: &Identity,
     options: Option<Options>,
 ) -> Result<Model, InvalidModel> {
     let build = |options, gate: &Arc<Gate>, lessons: &Arc<Lessons>| {
-        let endpoint = Endpoint::new(service, &identity, options, lessons.clone())?;
+        let endpoint = Endpoint::new(service, identity, options, lessons.clone())?;
         Ok(Model::on(Route::new(Arc::new(endpoint), gate.clone())))
     };
-    let mut registry = lock(&REGISTRY);
-    let (gate, lessons) = match (registry.entries.get(&identity), &options) {
-        (Some(entry), None) => return Ok(entry.model.clone()),
-        (Some(entry), Some(_)) => (entry.gate.clone(), entry.lessons.clone()),
-        (None, _) => {
-            let (gate, lessons) = Default::default();
-            let model = build(Options::default(), &gate, &lessons)?;
-            let entry = Entry { model, gate, lessons, created: Instant::now() };
-            let shared = (entry.gate.clone(), entry.lessons.clone());
-            let model = entry.model.clone();
-            registry.sweep();
-            registry.entries.insert(identity.clone(), entry);
-            if options.is_none() {
-                return Ok(model);
-            }
-            shared
-        }
+    let share = |entry: &Entry| match options {
+        Some(options) => build(options, &entry.gate, &entry.lessons),
+        None => Ok(entry.model.clone()),
     };
-    drop(registry);
-    build(options.unwrap_or_default(), &gate, &lessons)
+    let mut registry = lock(&REGISTRY);
+    if let Some(entry) = registry.entries.get(identity) {
+        return share(entry);
+    }
+    let (gate, lessons) = Default::default();
+    let model = build(Options::default(), &gate, &lessons)?;
+    let entry = Entry { model, gate, lessons, created: Instant::now() };
+    registry.sweep();
+    share(registry.entries.entry(identity.clone()).or_insert(entry))
 }
 
 impl Registry {

@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout};
 
 use super::sse::Events;
 use crate::ErrorKind;
-use crate::model::wire::{self, Assembly, Call, Step};
+use crate::model::wire::{self, Call, Draft, Step};
 use crate::model::{Deltas, ModelError, Reply};
 
 /// The most bytes in a body, in one event, and in the reply that a stream adds up to.
@@ -41,7 +41,7 @@ pub(super) fn is_json(response: &Response) -> bool {
 /// Reads a stream to its terminal marker, and passes the answer's text on as it comes.
 pub(super) async fn stream(
     response: &mut Response,
-    mut assembly: Box<dyn Assembly>,
+    mut draft: Box<dyn Draft>,
     call: &Call<'_>,
     deltas: &Deltas,
     idle_timeout: Duration,
@@ -60,9 +60,10 @@ pub(super) async fn stream(
         let size_before = size;
         while let Some(data) = events.next(&mut input) {
             check_size(data.len())?;
-            match assembly.take(data, &mut text)? {
+            match draft.add_event(data, &mut text)? {
                 Step::Grew(bytes) => size += bytes,
-                Step::End => return assembly.finish(call),
+                Step::End => return draft.finish(call),
+                Step::Error => return wire::classify(200, data),
             }
             check_size(size)?;
             if !text.is_empty() {
@@ -72,7 +73,7 @@ pub(super) async fn stream(
         }
         check_size(events.pending())?;
         match chunk {
-            None if assembly.is_whole() => return assembly.finish(call),
+            None if draft.may_end() => return draft.finish(call),
             None => return Err(ModelError::transport("the stream ended before the reply did")),
             // Read now, so that the time that a slow consumer took is not held against the server.
             Some(_) if size > size_before => grew_at = Instant::now(),

@@ -7,7 +7,7 @@ use crate::shape::Dialect;
 
 pub(super) struct Service {
     pub(super) prefix: &'static str,
-    pub(super) format: &'static dyn Format,
+    pub(super) format: Format,
     pub(super) dialect: Dialect,
     pub(super) quirks: Quirks,
     /// Empty if there is none.
@@ -46,7 +46,7 @@ const CHAT: &[&str] = &["chat", "completions"];
 
 const COMPATIBLE: Service = Service {
     prefix: "",
-    format: &wire::OpenAi,
+    format: wire::OPENAI,
     dialect: Dialect::OpenAiStrict,
     quirks: Quirks::OLD_LIMIT_NAME,
     default_url: "",
@@ -145,7 +145,7 @@ pub(super) static SERVICES: &[Service] = &[
     #[cfg(feature = "anthropic")]
     Service {
         prefix: "anthropic",
-        format: &wire::Anthropic,
+        format: wire::ANTHROPIC,
         dialect: Dialect::Anthropic,
         default_url: "https://api.anthropic.com",
         url_variable: "ANTHROPIC_BASE_URL",
@@ -161,7 +161,7 @@ pub(super) static SERVICES: &[Service] = &[
     #[cfg(feature = "gemini")]
     Service {
         prefix: "gemini",
-        format: &wire::Gemini,
+        format: wire::GEMINI,
         dialect: Dialect::Gemini,
         default_url: "https://generativelanguage.googleapis.com",
         url_variable: "GOOGLE_GEMINI_BASE_URL",

@@ -11,8 +11,8 @@ use super::health::Health;
 use super::limits::{Limits, estimate_tokens};
 use super::pace::Pace;
 use super::retry::past_deadline;
-use crate::ErrorKind;
-use crate::model::{ModelError, Request, Usage, lock};
+use crate::model::{ModelError, Request, Usage};
+use crate::{ErrorKind, lock};
 
 /// Admits requests in the order that they came. It has no task or timer of its own, so it belongs
 /// to no runtime: whoever touches it moves the queue along.

@@ -16,45 +16,58 @@ mod quirks;
 use serde_json::value::RawValue;
 
 #[cfg(feature = "anthropic")]
-pub(super) use anthropic::Anthropic;
+pub(super) use anthropic::ANTHROPIC;
 pub(super) use failure::{classify, seconds};
 #[cfg(feature = "gemini")]
-pub(super) use gemini::Gemini;
-pub(super) use openai::OpenAi;
+pub(super) use gemini::GEMINI;
+pub(super) use openai::OPENAI;
 pub(super) use quirks::Quirks;
 
 use super::{ModelError, Reply, Request};
 use crate::shape::Dialect;
 
 /// One way of writing requests and reading replies.
-pub(super) trait Format: Sync {
-    /// The body of the request.
-    fn write(&self, call: &Call<'_>) -> Result<Vec<u8>, ModelError>;
-
-    /// The reply in a whole body.
-    fn read(&self, call: &Call<'_>, body: &[u8]) -> Result<Reply, ModelError>;
-
-    /// Starts on a streamed reply.
-    fn assemble(&self) -> Box<dyn Assembly>;
+pub(super) struct Format {
+    /// Gives the body of the request.
+    pub(super) write: fn(&Call<'_>) -> Result<Vec<u8>, ModelError>,
+    /// Starts on a reply.
+    pub(super) draft: fn() -> Box<dyn Draft>,
 }
 
-/// A reply that arrives as server-sent events.
-pub(super) trait Assembly: Send {
-    /// Takes one event's data, and appends to `text` what it adds to the answer.
-    fn take(&mut self, data: &[u8], text: &mut String) -> Result<Step, ModelError>;
+impl Format {
+    /// The reply in a whole body.
+    pub(super) fn read(&self, call: &Call<'_>, body: &[u8]) -> Result<Reply, ModelError> {
+        let mut draft = (self.draft)();
+        match draft.add_body(body)? {
+            Step::Error => classify(200, body),
+            Step::Grew(_) | Step::End => draft.finish(call),
+        }
+    }
+}
 
-    /// Whether the stream's terminal marker has come.
-    fn is_whole(&self) -> bool;
+/// The reply so far. A body and a stream fill the same draft, so they give the same reply.
+pub(super) trait Draft: Send {
+    fn add_body(&mut self, body: &[u8]) -> Result<Step, ModelError>;
+
+    /// Takes one event's data, and appends to `text` what it adds to the answer.
+    fn add_event(&mut self, data: &[u8], text: &mut String) -> Result<Step, ModelError>;
+
+    /// Whether the stream may close here, in a format that has no last event.
+    fn may_end(&self) -> bool {
+        false
+    }
 
     fn finish(self: Box<Self>, call: &Call<'_>) -> Result<Reply, ModelError>;
 }
 
-/// What an event did to an [`Assembly`].
+/// What a body or an event did to a [`Draft`].
 pub(super) enum Step {
     /// The reply grew by about so many bytes. None at all is a heartbeat, whatever its form.
     Grew(usize),
     /// Nothing more will come.
     End,
+    /// It holds an error, for [`classify`] to read.
+    Error,
 }
 
 /// A request, and how this server wants it.

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::SIGNATURE;
 use crate::ErrorKind;
 use crate::model::wire::json::{self, Count, append, or_default};
-use crate::model::wire::{Assembly, Call, Step, classify};
+use crate::model::wire::{Call, Draft, Step};
 use crate::model::{ModelError, Reply, Stop, Usage};
 use crate::prompt::{Opaque, Part, ToolCall};
 
@@ -80,35 +80,31 @@ struct Tokens {
     thoughts: Count,
 }
 
-/// The reply so far.
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct Received {
     parts: Vec<Part>,
     finish: Option<String>,
     usage: Usage,
-    /// A blocked prompt, or what an error turned out to mean. It replaces all else.
-    verdict: Option<Reply>,
+    /// Why the prompt was blocked, if it was.
+    block_reason: Option<String>,
 }
 
-impl Draft {
-    /// Adds a whole body, or with `streamed` one chunk, and gives the bytes that it took in.
-    pub(super) fn add(
-        &mut self,
-        body: &[u8],
-        mut streamed: Option<&mut String>,
-    ) -> Result<usize, ModelError> {
+impl Received {
+    /// Adds a whole body, or with `streamed` one chunk.
+    fn add(&mut self, body: &[u8], mut streamed: Option<&mut String>) -> Result<Step, ModelError> {
         let Chunk { candidates, prompt_feedback, usage_metadata, error } = json::read(body)?;
         if error.is_some() {
-            self.verdict = Some(classify(200, body)?);
-        } else if let Some(reason) = prompt_feedback.and_then(|feedback| feedback.block_reason) {
-            let stop = Stop::Refused(format!("the prompt was blocked: {reason}"));
-            self.verdict = Some(Reply::default().with_stop(stop));
+            return Ok(Step::Error);
         }
         if let Some(usage) = usage_metadata.map(Usage::from).filter(|usage| usage.total() > 0) {
             self.usage = usage;
         }
+        self.block_reason = prompt_feedback.and_then(|feedback| feedback.block_reason);
+        if self.block_reason.is_some() {
+            return Ok(Step::End);
+        }
         let Some(candidate) = candidates.into_iter().find(|it| it.index.0 == 0) else {
-            return Ok(0);
+            return Ok(Step::Grew(0));
         };
         let finish = candidate.finish_reason.filter(|it| !matches!(&**it, "" | UNSPECIFIED));
         self.finish = finish.or(self.finish.take());
@@ -130,7 +126,7 @@ impl Draft {
             });
             size += self.add_part(text, call, fields.thought_signature.as_deref());
         }
-        Ok(size)
+        Ok(Step::Grew(size))
     }
 
     fn add_part(&mut self, text: String, call: Option<ToolCall>, signature: Option<&str>) -> usize {
@@ -156,17 +152,31 @@ impl Draft {
         }
         size + (self.parts.len() - count) * size_of::<Part>()
     }
+}
 
-    pub(super) fn into_reply(mut self, call: &Call<'_>) -> Result<Reply, ModelError> {
-        if let Some(reply) = self.verdict {
-            return Ok(reply.with_usage(self.usage));
-        }
-        let stop = match self.finish {
-            Some(reason) => stop(&reason)?,
-            None if self.parts.is_empty() => {
+impl Draft for Received {
+    fn add_body(&mut self, body: &[u8]) -> Result<Step, ModelError> {
+        self.add(body, None)
+    }
+
+    fn add_event(&mut self, data: &[u8], text: &mut String) -> Result<Step, ModelError> {
+        // Only proxies send this, and it does not say that the reply is whole.
+        if data.trim_ascii() == b"[DONE]" { Ok(Step::Grew(0)) } else { self.add(data, Some(text)) }
+    }
+
+    /// Counts may yet follow the reason for the end, so that does not end the stream.
+    fn may_end(&self) -> bool {
+        self.finish.is_some()
+    }
+
+    fn finish(mut self: Box<Self>, call: &Call<'_>) -> Result<Reply, ModelError> {
+        let stop = match (self.block_reason, self.finish) {
+            (Some(reason), _) => Stop::Refused(format!("the prompt was blocked: {reason}")),
+            (None, Some(reason)) => stop(&reason)?,
+            (None, None) if self.parts.is_empty() => {
                 return Err(ModelError::transport("the reply has no candidates"));
             }
-            None => Stop::Done,
+            (None, None) => Stop::Done,
         };
         for part in &mut self.parts {
             if let Part::Opaque(opaque) = part {
@@ -196,25 +206,6 @@ fn stop(reason: &str) -> Result<Stop, ModelError> {
         | "TOO_MANY_TOOL_CALLS"
         | "OTHER" => failed(ErrorKind::Transport),
         _ => Ok(Stop::Done),
-    }
-}
-
-impl Assembly for Draft {
-    /// A stream has no last event: counts may follow the reason for its end.
-    fn take(&mut self, data: &[u8], text: &mut String) -> Result<Step, ModelError> {
-        if data.trim_ascii() == b"[DONE]" {
-            return Ok(Step::Grew(0));
-        }
-        let size = self.add(data, Some(text))?;
-        Ok(if self.verdict.is_some() { Step::End } else { Step::Grew(size) })
-    }
-
-    fn is_whole(&self) -> bool {
-        self.finish.is_some()
-    }
-
-    fn finish(self: Box<Self>, call: &Call<'_>) -> Result<Reply, ModelError> {
-        self.into_reply(call)
     }
 }
 
