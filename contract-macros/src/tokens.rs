@@ -1,6 +1,6 @@
 //! Work on raw tokens, which, unlike a syntax tree, reaches inside macros and half-typed code.
 
-use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 
 /// The span for generated code that errors should blame on `node`. Lints pass over such code, and
@@ -8,6 +8,13 @@ use quote::ToTokens;
 pub(crate) fn blame(node: impl ToTokens) -> Span {
     let first = node.into_token_stream().into_iter().next();
     first.map_or_else(Span::mixed_site, |token| Span::mixed_site().located_at(token.span()))
+}
+
+/// The same variable, blamed elsewhere.
+pub(crate) fn located(name: &Ident, span: Span) -> Ident {
+    let mut located = name.clone();
+    located.set_span(name.span().located_at(span));
+    located
 }
 
 /// A group like `group`, around other tokens.

@@ -128,7 +128,7 @@ fn expand(function: &Function, options: &Options) -> TokenStream {
         let Pat::Ident(name) = &**pat else { continue };
         let (label, doc) = (name.ident.unraw().to_string(), Doc::of(attrs));
         let value = Ident::new(&format!("__argument{index}"), blame(ty));
-        let (owned, operand) = owned(&inferred(ungrouped(ty)), &value);
+        let (owned, operand) = owned(&inferred(ungrouped(ty)), &value, &private);
         parameters.push(code!(.with::<#owned>(#label, #doc)));
         bindings.push(code!(let #value = __fields.take::<#owned>(#label)?;));
         operands.push(operand);
@@ -141,7 +141,7 @@ fn expand(function: &Function, options: &Options) -> TokenStream {
     code! {
         static TOOL: ::std::sync::OnceLock<#private::DeclaredTool> = ::std::sync::OnceLock::new();
         TOOL.get_or_init(|| {
-            let __parameters = #private::Parameters::default() #(#parameters)*;
+            let __parameters = #private::Parameters::new() #(#parameters)*;
             #private::DeclaredTool::new(#label, #doc, __parameters, #idempotent, |__fields| {
                 #(#bindings)*
                 ::core::result::Result::Ok(::std::boxed::Box::pin(async move {
@@ -154,15 +154,14 @@ fn expand(function: &Function, options: &Options) -> TokenStream {
 }
 
 /// The type that is read for a parameter of type `ty`, and how its `value` is then passed.
-fn owned(ty: &Type, value: &Ident) -> (TokenStream, TokenStream) {
+fn owned(ty: &Type, value: &Ident, private: &TokenStream) -> (TokenStream, TokenStream) {
     let span = value.span();
     // A `Box` holds whatever a reference can point to, and has the same schema.
     let boxed =
         |syn::TypeReference { elem, .. }: &_| quote_spanned!(span=> ::std::boxed::Box<#elem>);
     let list = |element, borrow| {
         let element = boxed(element);
-        let borrowed =
-            quote_spanned!(span=> #value.iter().map(|e| &**e).collect::<::std::vec::Vec<_>>());
+        let borrowed = quote_spanned!(span=> #private::borrow_each(&#value));
         (quote_spanned!(span=> ::std::vec::Vec<#element>), quote!(#borrow #borrowed))
     };
     match (ty, type_argument(ty)) {

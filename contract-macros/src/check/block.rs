@@ -4,9 +4,10 @@ use proc_macro2::{Ident, TokenTree};
 use quote::ToTokens;
 use syn::{Expr, ReceiverKind, Type, parse_quote_spanned};
 
+use super::NEEDS_PRE;
 use crate::errors::{Errors, bail};
-use crate::parse::{Block, Function, Kind, Method, Options, Setting};
-use crate::tokens::{blame, is_word, replace};
+use crate::parse::{Block, Function, Kind, Method, Options, Setting, Switch};
+use crate::tokens::{blame, is_word, mentions, replace};
 
 /// The options and hooks that the block's other contracts do not share.
 const FORWARD_ONLY: [&str; 7] = ["prompt", "pre", "act", "post", "examples", "schema", "skip"];
@@ -140,6 +141,14 @@ pub(crate) fn inherited(block: &Options, contract: &Function) -> Options {
 
 /// Finds what the block as a whole lacks.
 pub(crate) fn validate_block(block: &Block, options: &Options, errors: &mut Errors) {
+    let has_pre =
+        |method: &Method| method.function.sig.ident == "pre" || mentions(&method.options, &["pre"]);
+    if let Some(Switch { name, on: true }) = &options.pre_remedy
+        && options.name("pre").is_none()
+        && !block.methods().any(has_pre)
+    {
+        errors.at(name, NEEDS_PRE);
+    }
     // A method that is meant as a contract but not marked has an error of its own.
     if block.methods().any(|method| method.function.is_forward() || method.lacks_attribute()) {
         return;

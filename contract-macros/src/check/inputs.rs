@@ -19,11 +19,23 @@ pub(crate) struct Invocation {
     pub(crate) span: Span,
 }
 
+/// The `act` hook.
+pub(crate) struct Act<'a> {
+    pub(crate) invocation: Invocation,
+    pub(crate) output: &'a Type,
+    pub(crate) is_async: bool,
+}
+
 pub(crate) enum Callee {
     Closure(Box<ExprClosure>),
     Function(TokenStream),
-    /// With the types of its parameters.
-    Hook(TokenStream, Vec<Type>),
+    Hook {
+        hook: TokenStream,
+        /// Of its parameters.
+        types: Vec<Type>,
+        /// Only `act` may take an argument for itself.
+        is_act: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -55,8 +67,9 @@ impl Inputs<'_> {
         checks.chain(hook).filter_map(|check| errors.keep(check)).collect()
     }
 
-    pub(super) fn act<'f>(&self, act: &'f Function) -> syn::Result<(Invocation, &'f Type)> {
-        self.hook(act, "Result<T>")
+    pub(super) fn act<'f>(&self, act: &'f Function) -> syn::Result<Act<'f>> {
+        let (invocation, output) = self.hook(act, "Result<T>")?;
+        Ok(Act { invocation, output, is_async: act.is_async() })
     }
 
     fn check(&self, stage: &str, check: &Expr) -> syn::Result<Invocation> {
@@ -118,8 +131,12 @@ impl Inputs<'_> {
                 bail!(ty, "`post` only looks at this value: take it by `&` reference");
             }
         }
-        let callee = Callee::Hook(callee(hook, self.function, blame(name))?, types);
-        Ok((Invocation { callee, operands, source: stage, span: blame(output) }, output))
+        // A `bool` says nothing to the model, and neither does the hook's name.
+        let is_bool = matches!(ungrouped(output), Type::Path(ty) if ty.path.is_ident("bool"));
+        let source = if is_bool { source_text(&hook.body) } else { stage };
+        let (hook, is_act) = (callee(hook, self.function, blame(name))?, name == "act");
+        let callee = Callee::Hook { hook, types, is_act };
+        Ok((Invocation { callee, operands, source, span: blame(output) }, output))
     }
 
     fn operands(&self, stage: &str, parameters: &[&Pat]) -> Option<Vec<Operand>> {

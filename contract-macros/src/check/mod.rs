@@ -6,15 +6,18 @@ mod inputs;
 mod values;
 
 use proc_macro2::Ident;
-use syn::{Expr, Type};
+use quote::quote;
+use syn::Type;
 
 pub(crate) use block::{Hooks, inherited, validate_block};
-pub(crate) use inputs::{Callee, Invocation, Operand};
+pub(crate) use inputs::{Act, Callee, Invocation, Operand};
 
-use crate::errors::{Errors, suggest};
+use crate::errors::{Errors, bail, suggest};
 use crate::parse::{Argument, Ask, Body, Doc, Function, Options, Sends, Switch, type_argument};
 use crate::tokens::mentions;
 use inputs::Inputs;
+
+const NEEDS_PRE: &str = "`pre_remedy` repairs an input that fails `pre`: add a `pre`";
 
 /// A function that can be expanded.
 pub(crate) struct Contract<'a> {
@@ -27,8 +30,7 @@ pub(crate) struct Contract<'a> {
     pub(crate) sent: Vec<Argument>,
     pub(crate) skipped: Vec<Argument>,
     pub(crate) pre: Vec<Invocation>,
-    /// With its return type.
-    pub(crate) act: Option<(Invocation, &'a Type)>,
+    pub(crate) act: Option<Act<'a>>,
     pub(crate) post: Vec<Invocation>,
     pub(crate) body: Option<&'a Body>,
     /// Each `ask!` in the body, or the one that stands in for a body.
@@ -147,7 +149,7 @@ impl<'a> Contract<'a> {
         if self.options.pre.is_empty() && hooks.get("pre").is_none() {
             // A block's `pre_remedy` may be meant for its other methods.
             if own.pre_remedy.is_some() {
-                errors.at(name, "`pre_remedy` repairs an input that fails `pre`: add a `pre`");
+                errors.at(name, NEEDS_PRE);
             }
             return;
         }
@@ -174,7 +176,7 @@ fn is_on(switch: Option<&Switch>) -> bool {
 fn output(function: &Function) -> syn::Result<&Type> {
     let sig = &function.sig;
     if !function.is_async() {
-        crate::errors::bail!(sig.fn_token, "a contract waits for a model: write `async fn`");
+        bail!(sig.fn_token, "a contract waits for a model: write `async fn`");
     }
     let message =
         "a contract returns a `Result` of what the model must produce: add `-> Result<T>`";
@@ -205,11 +207,14 @@ fn unseen_hooks(function: &Function, options: &Options, hooks: Hooks<'_>) -> Vec
     if !function.is_forward() || function.sig.receiver().is_none() {
         return Vec::new();
     }
-    let checks: Vec<&Expr> = options.pre.iter().chain(&options.post).collect();
-    let body = &function.body;
-    let code = quote::quote!(#(#checks)* #body);
-    let is_called =
-        |name| mentions(&code, &["self", ".", name]) || mentions(&code, &[":", ":", name]);
+    let (pre, post, body) = (&options.pre, &options.post, &function.body);
+    let checks = quote!(#(#pre)* #(#post)*);
+    let code = quote!(#checks #body);
+    let is_called = |name| {
+        mentions(&code, &["self", ".", name])
+            || mentions(&code, &["Self", ":", ":", name])
+            || mentions(&checks, &[":", ":", name])
+    };
     let unseen = ["pre", "act", "post"].into_iter();
     unseen.filter(|name| hooks.get(name).is_none() && !is_called(name)).collect()
 }

@@ -1,13 +1,13 @@
 //! One `ask!`: its input and options, then the future that drives the runtime's loop.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::quote_spanned;
 
 use super::settings::Exchange;
 use super::{Expander, code};
-use crate::check::Site;
+use crate::check::{Act, Site};
 use crate::parse::Sends;
-use crate::tokens::blame;
+use crate::tokens::{blame, is_word, located, replace};
 
 impl Expander<'_> {
     /// The `ask!` of a contract that has no body.
@@ -26,8 +26,8 @@ impl Expander<'_> {
         let post = (!contract.post.is_empty()).then(|| {
             let (post, locals) =
                 (self.checks(&contract.post, true), ["__ask", "__answer", "__verdict"]);
-            let post = crate::tokens::replace(post, &|token| {
-                let is_local = locals.iter().any(|local| crate::tokens::is_word(token, local));
+            let post = replace(post, &|token| {
+                let is_local = locals.iter().any(|local| is_word(token, local));
                 is_local.then(|| quote_spanned!(token.span()=> $#token))
             });
             code!((post $__ask:ident $__answer:ident $__verdict:ident) => { #post };)
@@ -63,7 +63,7 @@ impl Expander<'_> {
         quote_spanned! {span=> ({
             #allow
             let __input = #input;
-            let __options = #private::Options::clone(__options) #setters;
+            let __options = ::core::clone::Clone::clone(__options) #setters;
             #future
         })}
     }
@@ -77,12 +77,14 @@ impl Expander<'_> {
         let span = blame(&site.ask.name);
         let (private, inner) = (self.private_at(span), self.asks_for_inner(site));
         let answer = self.answer_type(inner);
+        let start = quote_spanned!(span=> #private::start::<#answer>());
+        let operands = code!(__call, __options, ::core::convert::Into::into(__input));
         let future = if checks.is_empty() {
-            quote_spanned!(span=> #private::answer::<#answer>(__call, __options, __input.into()))
+            quote_spanned!(span=> #private::answer(#start, #operands))
         } else {
             quote_spanned! {span=>
                 async {
-                    let mut __ask = #private::ask::<#answer>(__call, __options, __input.into())?;
+                    let mut __ask = #start(#operands)?;
                     loop {
                         let __answer = __ask.next().await?;
                         let mut __verdict = #private::Verdict::new();
@@ -98,28 +100,34 @@ impl Expander<'_> {
             return future;
         }
         let graceful = site.ask.options.graceful.as_ref().is_none_or(|graceful| graceful.on);
-        quote_spanned!(span=> #private::optional(#future, #graceful))
+        let declared = self.answer_type(false);
+        quote_spanned!(span=> #private::optional(#future, #graceful, #private::from_option::<#declared, _>()))
     }
 
     /// What `ask!()` sends.
     fn sent(&self) -> TokenStream {
-        let names: Vec<_> = self.contract.sent.iter().map(|a| a.name.clone()).collect();
-        self.arguments(self.contract.act.as_ref().map(|_| code!(__acted)), &names)
+        match &self.contract.act {
+            Some(act) => self.send_acted(act, "__acted"),
+            None => self.send(self.contract.sent.iter().map(|argument| &argument.name)),
+        }
     }
 
-    /// The user turn: what `act` gave, or else the `values` of the arguments that are sent.
-    pub(super) fn arguments(&self, acted: Option<TokenStream>, values: &[Ident]) -> TokenStream {
+    /// The user turn for a `variable` that refers to what `act` gives.
+    pub(super) fn send_acted(&self, act: &Act<'_>, variable: &str) -> TokenStream {
+        let span = act.invocation.span;
+        let (private, variable) = (self.private_at(span), Ident::new(variable, span));
+        quote_spanned!(span=> #private::send_acted(#variable))
+    }
+
+    /// The user turn for `variables` that hold the arguments which are sent.
+    pub(super) fn send<'v>(&self, variables: impl IntoIterator<Item = &'v Ident>) -> TokenStream {
         let private = self.private();
         let mut arguments = code!(#private::Arguments::new());
-        if let Some(((act, _), acted)) = self.contract.act.as_ref().zip(acted) {
-            let private = self.private_at(act.span);
-            return quote_spanned!(act.span=> #private::send_acted(&*#acted));
-        }
-        for (argument, value) in self.contract.sent.iter().zip(values) {
+        for (argument, variable) in self.contract.sent.iter().zip(variables) {
             let (span, label) = (blame(&argument.name), argument.label());
-            let (private, value) = (self.private_at(span), super::checks::located(value, span));
-            arguments = quote_spanned!(span=> #private::send(#arguments, #label, &#value));
+            let (private, variable) = (self.private_at(span), located(variable, span));
+            arguments = quote_spanned!(span=> #private::send(#arguments, #label, &#variable));
         }
-        arguments.into_token_stream()
+        arguments
     }
 }

@@ -1,13 +1,14 @@
 //! Checks and hooks, run in place. Handing an async closure that borrows an argument to the
 //! runtime would cost the future its `Send`.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::{Expr, ExprClosure, ReturnType, Type};
 
+use super::types::return_type_hint;
 use super::{Expander, code};
 use crate::check::{Callee, Invocation, Operand};
-use crate::tokens::blame;
+use crate::tokens::{blame, located};
 
 impl Expander<'_> {
     pub(super) fn pre(&self) -> Option<TokenStream> {
@@ -55,7 +56,7 @@ impl Expander<'_> {
                 loop {
                     let mut __verdict = #private::Verdict::new();
                     #checks
-                    if __ask.accepts(__verdict, || #private::Record::default() #records)? {
+                    if __ask.accepts(__verdict, || #private::Record::new() #records)? {
                         break #private::Result::<()>::Ok(());
                     }
                     __ask.next().await?;
@@ -72,7 +73,7 @@ impl Expander<'_> {
             let (source, call, private) =
                 (&check.source, self.invoke(check), self.private_at(check.span));
             let judging =
-                quote_spanned!(check.span=> #private::judge(&mut __verdict, #source, __outcome));
+                quote_spanned!(check.span=> #private::judge(&mut __verdict, #source, #private::checking(__outcome)));
             let judged =
                 if in_ask { code!(__ask.in_time(#judging).await?) } else { code!(#judging.await) };
             let allow = self.allow_underscore();
@@ -89,11 +90,9 @@ impl Expander<'_> {
                 let operands = operands.iter().map(|operand| borrow(operand, *span));
                 quote_spanned!(*span=> #function(#(#operands),*))
             }
-            Callee::Hook(hook, types) => {
-                let operands = operands
-                    .iter()
-                    .zip(types)
-                    .map(|(operand, ty)| self.pass(operand, ty, invocation.source == "act"));
+            Callee::Hook { hook, types, is_act } => {
+                let operands =
+                    operands.iter().zip(types).map(|(operand, ty)| self.pass(operand, ty, *is_act));
                 quote_spanned!(blame(hook)=> #hook(#(#operands),*))
             }
         }
@@ -114,7 +113,7 @@ impl Expander<'_> {
 }
 
 /// One shared reference to `operand`, even if it is a reference already.
-fn borrow(operand: &Operand, span: proc_macro2::Span) -> TokenStream {
+fn borrow(operand: &Operand, span: Span) -> TokenStream {
     match operand {
         Operand::Answer => quote_spanned!(span=> &__answer),
         Operand::Acted => quote_spanned!(span=> __acted),
@@ -124,13 +123,6 @@ fn borrow(operand: &Operand, span: proc_macro2::Span) -> TokenStream {
             quote_spanned!(span=> &#deref #name)
         }
     }
-}
-
-/// The same variable, blamed elsewhere.
-pub(super) fn located(name: &Ident, span: proc_macro2::Span) -> Ident {
-    let mut located = name.clone();
-    located.set_span(name.span().located_at(span));
-    located
 }
 
 /// The closure's body, with its parameters bound by `let`, which gives them their types.
@@ -156,7 +148,7 @@ fn inline(closure: &ExprClosure, operands: &[Operand]) -> TokenStream {
         (None, _) => code!((|| #output { #bindings #body })()),
         (Some(_), ReturnType::Default) => code!(async { #bindings #body }),
         (Some(_), ReturnType::Type(_, output)) => {
-            let hint = super::types::return_type_hint(output);
+            let hint = return_type_hint(output);
             code!(async { #hint #bindings #body })
         }
     }

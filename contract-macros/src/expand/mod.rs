@@ -25,7 +25,7 @@ use quote::quote_spanned;
 pub(crate) use fallback::fallback;
 pub(crate) use types::{inferred, runtime_path};
 
-use crate::check::Contract;
+use crate::check::{Act, Contract};
 use crate::parse::Function;
 use crate::tokens::blame;
 
@@ -88,7 +88,8 @@ impl Expander<'_> {
     /// The function's own result, from the runtime's.
     fn returned(&self, result: &TokenStream) -> TokenStream {
         let (private, output) = (self.private(), self.output());
-        code!(#private::returned::<#output>(#result))
+        let error = self.project(&output, "Returns", "Error");
+        code!(#private::returned::<#output, #error, _>(#result))
     }
 
     fn body(&self) -> TokenStream {
@@ -108,17 +109,20 @@ impl Expander<'_> {
     }
 
     fn act(&self) -> Option<TokenStream> {
-        let (act, _) = self.contract.act.as_ref()?;
-        let (private, call) = (self.private(), self.invoke(act));
-        let (acted, blamed) = (Ident::new("__acted", act.span), self.private_at(act.span));
-        let result = quote_spanned!(act.span=> #blamed::acted(#acted).await?);
-        let allow = self.allow_underscore();
-        Some(code! {
+        let Act { invocation, is_async, .. } = self.contract.act.as_ref()?;
+        let (span, call) = (invocation.span, self.invoke(invocation));
+        let (private, output) = (self.private_at(span), self.output());
+        let (allow, wait) = (self.allow_underscore(), is_async.then(|| code!(.await)));
+        Some(quote_spanned! {span=>
+            let __timer = __call.time(#private::Phase::Act);
             #allow
-            let __acted = &{
-                let __timer = __call.time(#private::Phase::Act);
-                let __acted = #call;
-                #result
+            let __acted = #call #wait;
+            ::core::mem::drop(__timer);
+            let __acted = &match #private::acted(__acted) {
+                ::core::result::Result::Ok(__acted) => __acted,
+                ::core::result::Result::Err(__error) => {
+                    return #private::act_failed::<#output, _>(__error);
+                }
             };
         })
     }

@@ -7,6 +7,7 @@ use syn::{Expr, Type};
 
 use super::types::inferred;
 use super::{Expander, code};
+use crate::check::Act;
 use crate::parse::{Kind, Sends, Setting, elements, type_argument};
 use crate::tokens::blame;
 
@@ -20,15 +21,13 @@ pub(super) struct Exchange {
 impl Expander<'_> {
     pub(super) fn attribute_options(&self) -> TokenStream {
         let (contract, private) = (self.contract, self.private());
-        let doc = contract.doc.iter();
+        let doc = contract.doc.as_ref().map_or_else(|| code!(""), ToTokens::to_token_stream);
         let exchange = Exchange {
             sends_arguments: contract.asks.iter().any(|s| matches!(s.ask.sends, Sends::Arguments)),
             graceful: contract.asks.iter().all(|site| self.asks_for_inner(site)),
         };
         let setters = self.setters(&contract.options.settings, exchange);
-        code! {
-            let __options = #private::Options::default() #(.instruction(#private::summary(#doc)))* #setters;
-        }
+        code!(let __options = #private::options(#doc) #setters;)
     }
 
     pub(super) fn setters(&self, settings: &[Setting], exchange: Exchange) -> TokenStream {
@@ -38,7 +37,7 @@ impl Expander<'_> {
             // Borrowed, so that a field or an argument can be used and still be there afterwards.
             let borrowed = quote_spanned!(span=> &(#value));
             let value = match kind {
-                Kind::Model => borrowed,
+                Kind::Model => quote_spanned!(span=> #private::model(#borrowed)),
                 Kind::Text => quote_spanned!(span=> #private::text(#borrowed)),
                 Kind::Schema => quote_spanned!(span=> #private::schema(#borrowed)),
                 Kind::Examples => self.examples(value, exchange),
@@ -53,7 +52,14 @@ impl Expander<'_> {
     fn tools(&self, list: &Expr) -> TokenStream {
         let private = self.private();
         let tools = elements(list).into_iter().map(|tool| match tool {
-            Expr::Path(path) => code!(<#path as #private::Declared>::tool()),
+            Expr::Path(path) => {
+                let private = self.private_at(blame(path));
+                quote_spanned! {blame(path)=> {
+                    use #private::unmarked::*;
+                    use #path as __Tool;
+                    <__Tool as #private::Declared>::tool()
+                }}
+            }
             value => value.to_token_stream(),
         });
         code!(#private::Toolbox::new() #(.with(#tools))*)
@@ -76,11 +82,12 @@ impl Expander<'_> {
             _ if !exchange.sends_arguments => {
                 quote_spanned!(span=> ::core::clone::Clone::clone(__input))
             }
-            Some((_, output)) => {
+            Some(act @ Act { output, .. }) => {
                 let ty = type_argument(output).and_then(|(_, ty)| lenient(ty));
                 let ty = ty.unwrap_or_else(|| self.value_of(&inferred(output)));
-                let input = self.arguments(Some(quote_spanned!(span=> __input)), &[]);
-                quote_spanned!(span=> { let __input: &#ty = __input; #input })
+                let input = self.send_acted(act, "__input");
+                let ty = reference(&ty);
+                quote_spanned!(span=> { let __input: #ty = __input; #input })
             }
             None => {
                 let sent = &self.contract.sent;
@@ -88,24 +95,28 @@ impl Expander<'_> {
                     .iter()
                     .map(|a| Ident::new(&format!("__example_{}", a.label()), span))
                     .collect();
-                let types = sent.iter().map(|argument| referent(argument.ty.as_ref()));
-                let input = self.arguments(None, &names);
+                let types = sent.iter().map(|argument| reference(&referent(argument.ty.as_ref())));
+                let input = self.send(&names);
                 quote_spanned! {span=> {
                     let (#(#names),*) = __input;
-                    #(let #names: &#types = #names;)*
+                    #(let #names: #types = #names;)*
                     #input
                 }}
             }
         };
         let answer = type_argument(self.contract.output).and_then(|(_, ty)| lenient(ty));
-        let answer = answer.unwrap_or_else(|| self.answer_type(exchange.graceful));
+        let answer = reference(&answer.unwrap_or_else(|| self.answer_type(exchange.graceful)));
         quote_spanned! {span=>
             #private::examples(#list, |__input, __answer| {
-                let __answer: &#answer = __answer;
+                let __answer: #answer = __answer;
                 #private::example(#input, __answer)
             })
         }
     }
+}
+
+fn reference(ty: &TokenStream) -> TokenStream {
+    quote_spanned!(blame(ty)=> &#ty)
 }
 
 /// Whether some tuple in `list` has a member such as `"text".into()`, whose type is to be inferred.

@@ -79,20 +79,20 @@ impl Expander<'_> {
 
     /// The `T` of a `Result<T, E>`, whatever alias hides it.
     pub(super) fn value_of(&self, result: &Type) -> TokenStream {
-        self.project(result, "Returns")
+        self.project(result, "Returns", "Value")
     }
 
     /// What the model is asked for: the declared value, or what its `Option` holds.
     pub(super) fn answer_type(&self, graceful: bool) -> TokenStream {
         let value = self.value_of(&self.settled_output());
-        if graceful { self.project(&value, "Optional") } else { value }
+        if graceful { self.project(&value, "Optional", "Value") } else { value }
     }
 
-    /// `<ty as Trait>::Value`, spanning `ty`, so that the compiler reports one error there.
-    fn project(&self, ty: impl ToTokens, name: &str) -> TokenStream {
+    /// `<ty as name>::item`, spanning `ty`, so that the compiler reports one error there.
+    pub(super) fn project(&self, ty: impl ToTokens, name: &str, item: &str) -> TokenStream {
         let (start, end) = (blame(&ty), blame(ty.to_token_stream().into_iter().last()));
         let (private, name) = (self.private_at(start), syn::Ident::new(name, start));
-        let value = quote_spanned!(end=> ::Value);
-        quote_spanned!(start=> <#ty as #private::#name> #value)
+        let item = syn::Ident::new(item, end);
+        quote_spanned!(start=> <#ty as #private::#name>::#item)
     }
 }

@@ -253,7 +253,7 @@ fn unmended(violations: &Violations) -> Failure {
 }
 
 /// Turns the lack of a valid answer into `None`. Every other error stays one.
-pub fn graceful<T>(result: Result<T>) -> Result<Option<T>> {
+pub(crate) fn graceful<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.failure().is_no_valid_answer() => Ok(None),
         result => result.map(Some),

@@ -37,11 +37,17 @@ impl<T, E> Returns for Result<T, E> {
 )]
 pub trait Optional {
     type Value;
+
+    fn from_option(option: Option<Self::Value>) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T> Optional for Option<T> {
     type Value = T;
+
+    fn from_option(option: Self) -> Self {
+        option
+    }
 }
 
 #[diagnostic::on_unimplemented(
@@ -64,34 +70,41 @@ pub trait HoldsError: From<Error> {}
 #[diagnostic::do_not_recommend]
 impl<E: From<Error>> HoldsError for E {}
 
-/// Starts an `ask!` that has checks.
-pub fn ask<'a, T: Answer>(
-    call: &'a Call,
-    options: Options<'a>,
-    input: Input,
-) -> Result<Ask<'a, T>> {
-    call.ask(options, input)
+/// Starts an `ask!`. The bounds stay behind with [`start`]: a future that carried them would
+/// repeat their error at each `.await`.
+type Start<T> = for<'a> fn(&'a Call, Options<'a>, Input) -> Result<Ask<'a, T>>;
+
+/// What starts an `ask!` for a `T`.
+pub fn start<T: Answer>() -> Start<T> {
+    |call, options, input| call.ask(options, input)
 }
 
-/// The whole of an `ask!` that has none.
-pub async fn answer<'a, T: Answer>(
-    call: &'a Call,
-    options: Options<'a>,
+/// The whole of an `ask!` that has no checks.
+pub async fn answer<T>(
+    start: Start<T>,
+    call: &Call,
+    options: Options<'_>,
     input: Input,
 ) -> Result<T> {
-    call.ask(options, input)?.finish().await
+    start(call, options, input)?.finish().await
 }
 
 /// An `ask!` for the `T` of a declared `Option<T>`.
-pub async fn optional<T>(
+pub async fn optional<T, O>(
     ask: impl Future<Output = Result<T>>,
     is_graceful: bool,
-) -> Result<Option<T>> {
+    declared: fn(Option<T>) -> O,
+) -> Result<O> {
     let result = ask.await;
-    if is_graceful { graceful(result) } else { result.map(Some) }
+    if is_graceful { graceful(result) } else { result.map(Some) }.map(declared)
+}
+
+/// What makes an `Option` the declared type again.
+pub fn from_option<O: Optional<Value = T>, T>() -> fn(Option<T>) -> O {
+    O::from_option
 }
 
 /// The runtime's result as the function's own.
-pub fn returned<R: Returns<Error: HoldsError>>(result: Result<R::Value>) -> R {
-    R::from_result(result.map_err(R::Error::from))
+pub fn returned<R: Returns<Value = T, Error = E>, E: HoldsError, T>(result: Result<T>) -> R {
+    R::from_result(result.map_err(E::from))
 }

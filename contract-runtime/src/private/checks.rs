@@ -37,7 +37,19 @@ impl<F: Future<Output: Outcome>> Checked<Later> for F {
     }
 }
 
-/// Adds to `verdict` what the check with this `source` text gave.
-pub async fn judge<When>(verdict: &mut Verdict, source: &'static str, checked: impl Checked<When>) {
-    verdict.add(source, checked.pending().await);
+/// A check that has been called. It has left its bounds behind, so that a future of it does not
+/// repeat their error.
+pub struct Checking<F: Future> {
+    pending: F,
+    add: fn(&mut Verdict, &'static str, F::Output),
+}
+
+/// What a check gave, whether that is its outcome or a future of it.
+pub fn checking<When, C: Checked<When>>(checked: C) -> Checking<C::Pending> {
+    Checking { pending: checked.pending(), add: Verdict::add }
+}
+
+/// Adds to `verdict` the outcome of the check with this `source` text.
+pub async fn judge(verdict: &mut Verdict, source: &'static str, check: Checking<impl Future>) {
+    (check.add)(verdict, source, check.pending.await);
 }

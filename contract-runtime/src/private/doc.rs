@@ -2,7 +2,7 @@
 //! which cannot see the text of an `include_str!`.
 
 /// `doc`, up to its first conventional rustdoc heading outside a code block.
-pub fn summary(doc: &str) -> &str {
+pub(super) fn summary(doc: &str) -> &str {
     let mut end = 0;
     let mut fence = None;
     for line in doc.split_inclusive('\n') {

@@ -28,6 +28,11 @@ pub struct Parameters {
 }
 
 impl Parameters {
+    /// None yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Adds one. It may be left out if it may be null.
     #[must_use]
     pub fn with<T: Parameter>(mut self, name: &'static str, doc: &str) -> Self {

@@ -1,40 +1,46 @@
 //! The hooks of `forward`.
 
-use std::future::{Ready, ready};
-
-use super::checks::{Later, Now};
+use super::Returns;
 
 #[diagnostic::on_unimplemented(
-    message = "the `act` hook must return a `Result`",
-    label = "write `Result<T>`, where `T` is what the model is sent"
+    message = "the `act` hook returns a `Result`, not `{Self}`",
+    label = "write `Result<{Self}>`"
 )]
-pub trait Acted<When> {
-    type Pending: Future;
+pub trait Acted {
+    type Value;
+    type Error;
 
-    fn pending(self) -> Self::Pending;
+    fn into_result(self) -> Result<Self::Value, Self::Error>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, E> Acted<Now> for Result<T, E> {
-    type Pending = Ready<Self>;
+impl<T, E> Acted for Result<T, E> {
+    type Value = T;
+    type Error = E;
 
-    fn pending(self) -> Ready<Self> {
-        ready(self)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T, E, F: Future<Output = Result<T, E>>> Acted<Later> for F {
-    type Pending = F;
-
-    fn pending(self) -> F {
+    fn into_result(self) -> Self {
         self
     }
 }
 
-/// What `act` gave, as a future.
-pub fn acted<When, A: Acted<When>>(acted: A) -> A::Pending {
-    acted.pending()
+/// What `act` gave, under any alias.
+pub fn acted<A: Acted<Value = T, Error = E>, T, E>(acted: A) -> Result<T, E> {
+    acted.into_result()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`act` fails with `{Self}`, which does not convert to the contract's `{E}`",
+    label = "this error is returned as by `?`",
+    note = "return the same error type from both; `contract_runtime::Error::other` wraps any error"
+)]
+pub trait ActError<E>: Into<E> {}
+
+#[diagnostic::do_not_recommend]
+impl<A: Into<E>, E> ActError<E> for A {}
+
+/// The error of `act` as the function's own result.
+pub fn act_failed<R: Returns<Error = E>, E>(error: impl ActError<E>) -> R {
+    R::from_result(Err(error.into()))
 }
 
 #[diagnostic::on_unimplemented(

@@ -3,8 +3,9 @@
 use schemars::Schema;
 use serde::Serialize;
 
+use super::doc::summary;
 use crate::Prompt;
-use crate::options::{Example, Input};
+use crate::options::{Example, Input, IntoModel, Options};
 use crate::prompt::Arguments;
 
 /// Declares a trait that is `Serialize` with a message of its own.
@@ -123,4 +124,14 @@ pub fn text<T: Text + ?Sized>(text: &T) -> &str {
 /// The `schema` option, from anything that derefs to one.
 pub fn schema(schema: &Schema) -> &Schema {
     schema
+}
+
+/// The `model` and `remedy_model` options.
+pub fn model(model: &impl IntoModel) -> &dyn IntoModel {
+    model
+}
+
+/// The defaults, with the instruction that is in `doc`.
+pub fn options<'a>(doc: &'static str) -> Options<'a> {
+    Options::default().instruction(summary(doc))
 }

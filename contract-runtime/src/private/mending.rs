@@ -31,6 +31,11 @@ pub struct Record {
 }
 
 impl Record {
+    /// No arguments yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Adds one. A Rust name needs no escaping.
     #[must_use]
     pub fn with<T: Rebuildable>(mut self, name: &'static str, value: &T) -> Self {

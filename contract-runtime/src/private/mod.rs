@@ -12,18 +12,18 @@ mod input;
 mod mending;
 mod tool;
 
-pub use answer::{Optional, Returns, answer, ask, optional, returned};
-pub use checks::judge;
-pub use doc::summary;
+pub use answer::{Optional, Returns, answer, from_option, optional, returned, start};
+pub use checks::{checking, judge};
+
 pub use fields::Parameters;
-pub use hooks::{NoHooks, acted, copied, no_act, no_post, no_pre};
-pub use input::{example, examples, prompt, schema, send, send_acted, text};
+pub use hooks::{NoHooks, act_failed, acted, copied, no_act, no_post, no_pre};
+pub use input::{example, examples, model, options, prompt, schema, send, send_acted, text};
 pub use mending::{Mending, Record};
-pub use tool::{Declared, DeclaredTool, tool_output};
+pub use tool::{Declared, DeclaredTool, borrow_each, tool_output, unmarked};
 
 pub use crate::call::Call;
 pub use crate::check::Verdict;
-pub use crate::options::Options;
+
 pub use crate::prompt::Arguments;
 pub use crate::report::Phase;
 pub use crate::tools::Toolbox;

@@ -4,20 +4,27 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
+use super::doc::summary;
 use super::fields::{Fields, Parameters};
-use super::summary;
 use crate::model::ToolSpec;
 use crate::tools::{Tool, ToolError};
 use crate::{BoxFuture, Shape, Violations};
 
 /// For the type that `#[tool]` names after its function.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a `#[tool]` function",
-    label = "a bare path names a `#[tool]`; for a value, write `&{Self}`"
+    message = "a bare path in `tools` must name a `#[tool]` function",
+    label = "mark the function with `#[tool]`; or, if this is a value, put `&` before it"
 )]
 pub trait Declared {
     /// The tool, which is built on first use.
     fn tool() -> &'static DeclaredTool;
+}
+
+/// Imported by glob, beside a path imported as `__Tool`. It takes effect only if that path names no
+/// type, so that the error is the one above and not "expected type, found function".
+pub mod unmarked {
+    pub struct Unmarked {}
+    pub type __Tool = Unmarked;
 }
 
 type Output = Result<String, ToolError>;
@@ -79,4 +86,9 @@ impl<T: Serialize, E: Display> ToolOutput for Result<T, E> {
 /// What the model sees of a tool's result.
 pub fn tool_output(result: impl ToolOutput) -> Output {
     result.into_output()
+}
+
+/// An argument such as `&[&str]`, from the list that owns it.
+pub fn borrow_each<T: ?Sized>(list: &[Box<T>]) -> Vec<&T> {
+    list.iter().map(|element| &**element).collect()
 }

@@ -1,9 +1,10 @@
 //! What `#[contract]`, `ask!` and `#[tool]` generate, seen through scripted models.
-#![deny(warnings)]
+#![deny(warnings, clippy::pedantic)]
 
 mod asks;
 mod blocks;
 mod checks;
+mod downstream;
 mod functions;
 mod options;
 mod pitfalls;

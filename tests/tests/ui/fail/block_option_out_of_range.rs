@@ -1,0 +1,15 @@
+use contract_runtime::{Result, contract};
+
+struct Qa;
+
+#[contract(backoff = 0.5)]
+impl Qa {
+    /// Answer the question.
+    async fn forward(&self, question: String) -> Result<u8>;
+
+    /// Count the words.
+    #[contract]
+    async fn count(&self, text: &str) -> Result<u8>;
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use contract_runtime::contract;
+
+struct Qa;
+
+#[contract]
+impl Qa {
+    fn new() -> Self {
+        Self
+    }
+}
+
+fn main() {}

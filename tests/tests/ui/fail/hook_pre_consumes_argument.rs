@@ -1,0 +1,15 @@
+use contract_runtime::{Result, contract};
+
+struct Qa;
+
+#[contract]
+impl Qa {
+    fn pre(&self, question: String) -> bool {
+        question.is_empty()
+    }
+
+    /// Answer the question.
+    async fn forward(&self, question: String) -> Result<u8>;
+}
+
+fn main() {}

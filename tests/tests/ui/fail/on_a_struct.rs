@@ -1,0 +1,8 @@
+use contract_runtime::contract;
+
+#[contract]
+struct Qa;
+
+const STILL_THERE: Qa = Qa;
+
+fn main() {}

@@ -1,0 +1,7 @@
+use contract_runtime::{Result, contract};
+
+/// Count the words.
+#[contract(post = |n| *n > 0, post = |n| *n < 9)]
+async fn count(text: &str) -> Result<u8>;
+
+fn main() {}

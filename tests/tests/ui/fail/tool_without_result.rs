@@ -1,0 +1,15 @@
+#![allow(unused_variables)]
+
+use contract_runtime::{Result, contract, tool};
+
+/// Look up an item.
+#[tool]
+async fn lookup(sku: String) -> u8 {
+    1
+}
+
+/// Help.
+#[contract(tools = [lookup])]
+async fn help() -> Result<String>;
+
+fn main() {}
