@@ -126,9 +126,12 @@ impl Inputs<'_> {
         };
         let types: Vec<_> = hook.parameters().map(|p| ungrouped(&p.ty).clone()).collect();
         for (operand, ty) in operands.iter().zip(&types) {
-            let is_shared = matches!(ty, Type::Reference(ty) if ty.mutability.is_none());
-            if !is_shared && !matches!(operand, Operand::Argument(_)) {
-                bail!(ty, "`post` only looks at this value: take it by `&` reference");
+            let is_mut = matches!(ty, Type::Reference(ty) if ty.mutability.is_some());
+            if is_mut && !matches!(operand, Operand::Argument(_)) {
+                bail!(
+                    ty,
+                    "`post` only looks at this value: take it by `&`, and change the answer in the body of `forward`"
+                );
             }
         }
         // A `bool` says nothing to the model, and neither does the hook's name.

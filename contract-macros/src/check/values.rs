@@ -124,12 +124,7 @@ fn tool(tool: &Expr, arguments: &[Argument]) -> syn::Result<()> {
                 || arguments.iter().any(|a| path.path.is_ident(&a.name)) =>
         {
             let name = path.path.require_ident()?;
-            let is_reference = arguments.iter().any(|a| a.name == *name && a.is_reference());
-            let borrow = if is_reference { "&*" } else { "&" };
-            bail!(
-                tool,
-                "a bare path names a `#[tool]` function: for this value, write `{borrow}{name}`"
-            );
+            bail!(tool, "a bare path names a `#[tool]` function: for this value, write `&{name}`");
         }
         Expr::Lit(_) => bail!(tool, "name a `#[tool]` function by its path, with no quotes"),
         _ => Ok(()),

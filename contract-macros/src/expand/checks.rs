@@ -85,7 +85,7 @@ impl Expander<'_> {
     pub(super) fn invoke(&self, invocation: &Invocation) -> TokenStream {
         let Invocation { callee, operands, span, .. } = invocation;
         match callee {
-            Callee::Closure(closure) => inline(closure, operands),
+            Callee::Closure(closure) => inline(closure, operands, &self.private()),
             Callee::Function(function) => {
                 let operands = operands.iter().map(|operand| borrow(operand, *span));
                 quote_spanned!(*span=> #function(#(#operands),*))
@@ -101,13 +101,17 @@ impl Expander<'_> {
     /// `operand`, for a hook's parameter of type `ty`.
     fn pass(&self, operand: &Operand, ty: &Type, may_move: bool) -> TokenStream {
         let span = blame(ty);
-        let Operand::Argument(argument) = operand else { return borrow(operand, span) };
-        let (name, private) = (located(&argument.name, span), self.private_at(span));
-        match ty {
-            Type::Reference(ty) if ty.mutability.is_none() => borrow(operand, span),
-            Type::Reference(_) if !argument.is_reference() => quote_spanned!(span=> &mut #name),
-            _ if may_move || argument.is_reference() => name.into_token_stream(),
-            _ => quote_spanned!(span=> #private::copied(&#name)),
+        let (borrowed, private) = (borrow(operand, span), self.private_at(span));
+        match (ty, operand) {
+            (Type::Reference(ty), _) if ty.mutability.is_none() => borrowed,
+            (Type::Reference(_), Operand::Argument(argument)) if !argument.is_reference() => {
+                let name = located(&argument.name, span);
+                quote_spanned!(span=> &mut #name)
+            }
+            (_, Operand::Argument(argument)) if may_move || argument.is_reference() => {
+                located(&argument.name, span).into_token_stream()
+            }
+            _ => quote_spanned!(span=> #private::copied(#borrowed)),
         }
     }
 }
@@ -126,7 +130,7 @@ fn borrow(operand: &Operand, span: Span) -> TokenStream {
 }
 
 /// The closure's body, with its parameters bound by `let`, which gives them their types.
-fn inline(closure: &ExprClosure, operands: &[Operand]) -> TokenStream {
+fn inline(closure: &ExprClosure, operands: &[Operand], private: &TokenStream) -> TokenStream {
     let ExprClosure { asyncness, inputs, output, body, .. } = closure;
     let (patterns, values) = (inputs.iter(), inputs.iter().zip(operands));
     let values = values.map(|(pattern, operand)| borrow(operand, blame(pattern)));
@@ -145,7 +149,7 @@ fn inline(closure: &ExprClosure, operands: &[Operand]) -> TokenStream {
         body => code!((#body)),
     };
     match (asyncness, output) {
-        (None, _) => code!((|| #output { #bindings #body })()),
+        (None, _) => code!(#private::call(|| #output { #bindings #body })),
         (Some(_), ReturnType::Default) => code!(async { #bindings #body }),
         (Some(_), ReturnType::Type(_, output)) => {
             let hint = return_type_hint(output);

@@ -13,9 +13,7 @@ pub(crate) fn configurations(
     function: Function,
     hooks: Vec<Function>,
 ) -> Vec<(Function, Vec<Function>)> {
-    let parameters = hooks.iter().chain([&function]).flat_map(Function::parameters);
-    let attrs = parameters.flat_map(|p| &p.attrs).chain(hooks.iter().flat_map(|hook| &hook.attrs));
-    let Some(condition) = attrs.filter_map(condition).next().cloned() else {
+    let Some(condition) = first_condition(&function, &hooks) else {
         return vec![(function, hooks)];
     };
     let sides =
@@ -31,6 +29,12 @@ pub(crate) fn configurations(
         configurations(function, hooks)
     };
     sides.into_iter().flat_map(assume).collect()
+}
+
+fn first_condition(function: &Function, hooks: &[Function]) -> Option<TokenStream> {
+    let parameters = hooks.iter().chain([function]).flat_map(Function::parameters);
+    let attrs = parameters.flat_map(|parameter| &parameter.attrs);
+    attrs.chain(hooks.iter().flat_map(|hook| &hook.attrs)).find_map(condition).cloned()
 }
 
 fn condition(attr: &Attribute) -> Option<&TokenStream> {

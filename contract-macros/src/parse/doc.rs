@@ -21,7 +21,7 @@ impl Doc {
             let Meta::NameValue(doc) = &attr.meta else { continue };
             match bare(&doc.value) {
                 Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
-                    pieces.extend(lines(&text.value()))
+                    pieces.extend(lines(&text.value()));
                 }
                 other => pieces.push(Piece::Macro(other.to_token_stream())),
             }

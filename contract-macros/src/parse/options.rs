@@ -141,7 +141,7 @@ impl Options {
                 self.settings.push(Setting { name, kind: Kind::Flag, value });
             }
             (_, Some(kind)) => {
-                self.settings.push(Setting { value: value.expr(&name)?, name, kind })
+                self.settings.push(Setting { value: value.expr(&name)?, name, kind });
             }
             ("graceful", _) => self.graceful = Some(value.switch(name)?),
             ("pre_remedy", _) => self.pre_remedy = Some(value.switch(name)?),

@@ -53,3 +53,9 @@ pub fn checking<When, C: Checked<When>>(checked: C) -> Checking<C::Pending> {
 pub async fn judge(verdict: &mut Verdict, source: &'static str, check: Checking<impl Future>) {
     (check.add)(verdict, source, check.pending.await);
 }
+
+/// Runs a check's closure, which keeps its `return` and `?` to itself. Calling it in place would
+/// trip a lint in the user's crate.
+pub fn call<O>(check: impl FnOnce() -> O) -> O {
+    check()
+}

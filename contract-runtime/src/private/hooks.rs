@@ -44,7 +44,7 @@ pub fn act_failed<R: Returns<Error = E>, E>(error: impl ActError<E>) -> R {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "this hook would consume an argument that the contract still needs",
+    message = "this hook would consume a value that the contract still needs",
     label = "take `&{Self}`"
 )]
 pub trait Copied: Copy {}
@@ -52,9 +52,9 @@ pub trait Copied: Copy {}
 #[diagnostic::do_not_recommend]
 impl<T: Copy> Copied for T {}
 
-/// An argument for a check that takes it by value.
-pub fn copied<T: Copied>(argument: &T) -> T {
-    *argument
+/// A value for a hook that takes no reference to it.
+pub fn copied<T: Copied>(value: &T) -> T {
+    *value
 }
 
 /// What `Self::pre` and the like are for a type that has no such method.

@@ -13,7 +13,7 @@ mod mending;
 mod tool;
 
 pub use answer::{Optional, Returns, answer, from_option, optional, returned, start};
-pub use checks::{checking, judge};
+pub use checks::{call, checking, judge};
 
 pub use fields::Parameters;
 pub use hooks::{NoHooks, act_failed, acted, copied, no_act, no_post, no_pre};

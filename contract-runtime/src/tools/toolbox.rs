@@ -33,7 +33,7 @@ macro_rules! for_lists {
     )*};
 }
 
-for_lists!(Vec<T>, &'list Vec<T>, &'list [T], Option<T>);
+for_lists!(Vec<T>, &'list Vec<T>, &'list [T], &'list &'list Vec<T>, &'list &'list [T], Option<T>);
 
 /// The tools of one `ask!`.
 #[derive(Clone, Default)]

@@ -64,7 +64,7 @@ async fn hooks_run_in_order_and_act_once_across_a_remedy() {
     assert_eq!(qa.forward("Which city?".into()).await.unwrap(), "Paris");
     assert_eq!(qa.trace.take(), ["pre", "act", "post", "post"]);
     assert_eq!(system(&script, 0), "Quote the passage.");
-assert!(said(&script, 1).contains("sent.passage.contains(answer)"));
+    assert!(said(&script, 1).contains("sent.passage.contains(answer)"));
     assert!(said(&script, 0).contains("It is Paris.") && !said(&script, 0).contains("Which"));
     assert_eq!(turns(&script, 0)[0], said(&script, 0).replace("It is Paris.", "On Oslo"));
 }
@@ -111,7 +111,7 @@ async fn forward_may_mutate_itself_and_fall_back() {
             limit > 0
         }
 
-        fn post(&mut self, count: &u8, text: &str, limit: &u8) -> bool {
+        fn post(&mut self, count: u8, text: &str, limit: u8) -> bool {
             self.checked += 1;
             count < limit && !text.is_empty()
         }

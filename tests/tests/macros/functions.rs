@@ -150,7 +150,7 @@ async fn contracts_nest_and_recurse() {
             ask!().await
         }
         let rest = if depth == 0 {
-            inner("a").await?.len() as u8
+            u8::try_from(inner("a").await?.len()).unwrap()
         } else {
             Box::pin(sum(depth - 1)).await?
         };

@@ -1,5 +1,13 @@
 //! What `#[contract]`, `ask!` and `#[tool]` generate, seen through scripted models.
 #![deny(warnings, clippy::pedantic)]
+#![allow(
+    clippy::needless_pass_by_value,
+    clippy::trivially_copy_pass_by_ref,
+    clippy::unnecessary_wraps,
+    clippy::unused_async,
+    clippy::unused_self,
+    reason = "hooks here take each form that they may; `downstream` has these lints on"
+)]
 
 mod asks;
 mod blocks;

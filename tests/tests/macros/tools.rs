@@ -30,7 +30,7 @@ mod shop {
         if sku.is_empty() {
             Err("no such item".into())
         } else {
-            Ok(format!("{sku} {in:?} {sizes:?} {tags:?}", in = r#in))
+            Ok(format!("{sku} {:?} {sizes:?} {tags:?}", r#in.map(str::trim)))
         }
     }
 
@@ -113,7 +113,7 @@ async fn a_list_mixes_functions_contracts_and_values() {
         }
 
         /// Help.
-        #[contract(skip(more), tools = [find, self.greet(), &*more])]
+        #[contract(skip(more), tools = [find, self.greet(), &more])]
         async fn help(&self, more: &[Box<dyn Tool>]) -> Result<Person>;
     }
 

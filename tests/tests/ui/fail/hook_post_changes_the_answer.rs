@@ -4,8 +4,8 @@ struct Qa;
 
 #[contract]
 impl Qa {
-    fn post(&self, count: u8) -> bool {
-        count > 0
+    fn post(&self, count: &mut u8) -> bool {
+        *count > 0
     }
 
     /// Answer the question.
