@@ -3,9 +3,10 @@
 use std::any::TypeId;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use super::{SchemaError, Shape};
+use crate::lock;
 
 type Compiled = Result<Shape, SchemaError>;
 
@@ -49,8 +50,4 @@ pub(super) fn of_text(text: String, compile: impl FnOnce() -> Compiled) -> Compi
         kept.push_front((text, shape.clone()));
     }
     Ok(shape)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

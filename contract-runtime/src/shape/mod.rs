@@ -3,8 +3,10 @@
 mod cache;
 mod compile;
 mod dialect;
+mod graph;
 pub(crate) mod node;
-mod root;
+mod notation;
+mod patch;
 mod rules;
 
 use std::fmt;
@@ -12,11 +14,11 @@ use std::sync::{Arc, OnceLock};
 
 use schemars::{JsonSchema, Schema};
 use serde_json::Value;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 
 use compile::{Origin, compile};
 pub(crate) use dialect::Dialect;
-use node::{Node, NodeId};
+use node::{Kind, Node, NodeId};
 
 /// What an answer must look like: a compiled JSON Schema. Cheap to clone.
 #[derive(Clone)]
@@ -24,9 +26,11 @@ pub struct Shape(Arc<Compiled>);
 
 struct Compiled {
     schema: Value,
-    /// The root comes first.
     nodes: Vec<Node>,
+    root: NodeId,
     notation: OnceLock<String>,
+    /// One for each [`Dialect`].
+    native: [OnceLock<Option<Box<RawValue>>>; 4],
     parameters: OnceLock<Box<RawValue>>,
 }
 
@@ -45,22 +49,19 @@ impl Shape {
         cache::of_text(schema.to_string(), || Self::compile(schema.clone(), Origin::RunTime))
     }
 
+    /// The shape that any value fits.
+    pub(crate) fn any() -> Self {
+        Self::assemble(true.into(), vec![Kind::Any.into()], NodeId(0))
+    }
+
     fn compile(schema: Value, origin: Origin) -> Result<Self, SchemaError> {
         let nodes = compile(&schema, origin)?;
-        let (notation, parameters) = Default::default();
-        Ok(Self(Arc::new(Compiled { schema, nodes, notation, parameters })))
+        Ok(Self::assemble(schema, nodes, NodeId(0)))
     }
 
-    /// The schema in a provider's subset, or `None` if the type does not fit it.
-    pub(crate) fn native(&self, _dialect: Dialect) -> Option<&RawValue> {
-        None
-    }
-
-    /// The schema as a tool's declaration gives it.
-    pub(crate) fn tool_parameters(&self) -> &RawValue {
-        self.0
-            .parameters
-            .get_or_init(|| serde_json::value::to_raw_value(self.schema()).unwrap_or_default())
+    fn assemble(schema: Value, nodes: Vec<Node>, root: NodeId) -> Self {
+        let (notation, native, parameters) = Default::default();
+        Self(Arc::new(Compiled { schema, nodes, root, notation, native, parameters }))
     }
 
     /// The JSON Schema.
@@ -70,26 +71,32 @@ impl Shape {
 
     /// The compact, TypeScript-like notation that prompts use.
     pub fn notation(&self) -> &str {
-        self.0.notation.get_or_init(|| self.schema().to_string())
+        self.0.notation.get_or_init(|| notation::full(self))
+    }
+
+    /// One node in the prompt's notation, on one line of bounded length, for a violation's rule.
+    pub(crate) fn describe(&self, id: NodeId) -> String {
+        notation::brief(self, id)
+    }
+
+    /// The schema in a provider's subset, or `None` if the type does not fit it.
+    pub(crate) fn native(&self, dialect: Dialect) -> Option<&RawValue> {
+        let lower = || to_raw_value(&dialect::native(self, dialect)?).ok();
+        self.0.native[dialect as usize].get_or_init(lower).as_deref()
+    }
+
+    /// The schema as a tool's declaration gives it.
+    pub(crate) fn tool_parameters(&self) -> &RawValue {
+        let declare = || to_raw_value(&dialect::parameters(self.schema())).unwrap_or_default();
+        self.0.parameters.get_or_init(declare)
     }
 
     pub(crate) fn root(&self) -> NodeId {
-        NodeId(0)
+        self.0.root
     }
 
     pub(crate) fn node(&self, id: NodeId) -> &Node {
         &self.0.nodes[id.0]
-    }
-
-    /// One node in the prompt's notation, on one line of bounded length, for a violation's rule.
-    pub(crate) fn describe(&self, _id: NodeId) -> String {
-        self.notation().to_owned()
-    }
-
-    /// The shape of a patch to `answer`: an object with exactly these JSON Pointers as its keys,
-    /// each holding what this shape allows at that place. `None` if a pointer leads nowhere.
-    pub(crate) fn patch(&self, _answer: &Value, _pointers: &[&str]) -> Option<Self> {
-        None
     }
 }
 

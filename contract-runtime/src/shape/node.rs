@@ -176,6 +176,13 @@ impl FromIterator<Literal> for Literals {
     }
 }
 
+impl Bound {
+    /// Whether a model should hear of it: the range of a `u8` matters, that of an `i64` does not.
+    pub(super) fn is_notable(&self) -> bool {
+        !self.implied || self.limit.as_i64().is_some_and(|limit| limit.unsigned_abs() < 1 << 16)
+    }
+}
+
 impl Object {
     /// An object with these fields, whose names differ, and no rule for its keys.
     pub(super) fn new(fields: Vec<Field>, others: Others) -> Self {

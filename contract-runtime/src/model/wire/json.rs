@@ -7,9 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::Call;
+use crate::ErrorKind;
 use crate::model::{ModelError, ToolSpec};
 use crate::prompt::{Part, ToolCall};
-use crate::{ErrorKind, Shape};
 
 /// Serializes a request into a buffer that seldom has to grow.
 pub(super) fn write(call: &Call<'_>, body: &impl Serialize) -> Result<Vec<u8>, ModelError> {
@@ -111,27 +111,7 @@ impl Serialize for Declaration<'_> {
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("name", &self.spec.name)?;
         object.serialize_entry("description", &self.spec.description)?;
-        object.serialize_entry(self.field, &Parameters(&self.spec.parameters))?;
-        object.end()
-    }
-}
-
-/// A tool's parameters, with the keys that providers insist on and without those that some refuse.
-struct Parameters<'a>(&'a Shape);
-
-impl Serialize for Parameters<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let schema = self.0.schema();
-        let mut object = serializer.serialize_map(None)?;
-        object.serialize_entry("type", "object")?;
-        if schema.get("properties").is_none() {
-            object.serialize_entry("properties", &serde_json::Map::new())?;
-        }
-        for (key, value) in schema.as_object().into_iter().flatten() {
-            if !matches!(key.as_str(), "type" | "$schema" | "title") {
-                object.serialize_entry(key, value)?;
-            }
-        }
+        object.serialize_entry(self.field, self.spec.parameters.tool_parameters())?;
         object.end()
     }
 }

@@ -34,7 +34,7 @@ impl<'a> Patterns<'a> {
                 self.large += 1;
                 build(LARGE)
             }
-            built => built,
+            result => result,
         };
         let regex = regex.map_err(|error| {
             // The lines before the last quote the translation, which the user never wrote.
