@@ -47,12 +47,12 @@ pub(crate) fn misplaced(mut item: TokenStream, message: &str) -> TokenStream {
 
 /// The end of a message about an unknown `word`: the nearest known one, or else all of them.
 pub(crate) fn suggest(word: &str, known: &[impl AsRef<str>]) -> String {
-    // darling offers its suggestion only as the end of a message.
-    let message = darling::Error::unknown_field_with_alts(word, known).to_string();
-    match message.rsplit_once("Did you mean ") {
-        Some((_, nearest)) => format!("did you mean {nearest}"),
+    let known: Vec<_> = known.iter().map(AsRef::as_ref).collect();
+    let likeness = known.iter().map(|name| (strsim::jaro_winkler(word, name), name));
+    match likeness.filter(|(likeness, _)| *likeness > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((_, nearest)) => format!("did you mean `{nearest}`?"),
         None if known.is_empty() => "there are none".into(),
-        None => format!("expected one of {}", list(known.iter().map(AsRef::as_ref))),
+        None => format!("expected one of {}", list(known)),
     }
 }
 

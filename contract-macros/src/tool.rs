@@ -1,6 +1,5 @@
 //! `#[tool]`: keeps the function, and adds a type of the same name through which contracts find it.
 
-use darling::FromMeta;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -8,16 +7,8 @@ use syn::{GenericParam, Pat, PatType, Type};
 
 use crate::errors::{Errors, bail, misplaced};
 use crate::expand::{code, inferred, runtime_path};
-use crate::parse::{Doc, Function, configurations, type_argument, ungrouped};
+use crate::parse::{Doc, Function, ToolOptions, configurations, type_argument, ungrouped};
 use crate::tokens::{blame, mentions};
-
-#[derive(Default, FromMeta)]
-#[darling(default, derive_syn_parse)]
-struct Options {
-    idempotent: bool,
-    #[darling(rename = "crate")]
-    runtime: Option<syn::Path>,
-}
 
 pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     let Ok(function) = syn::parse2::<Function>(item.clone()) else {
@@ -37,7 +28,7 @@ pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
         let body = &kept.body;
         return Function { body: Some(quote!(#errors #body)), ..kept }.into_token_stream();
     }
-    let options: Options = errors.keep(syn::parse2(options)).unwrap_or_default();
+    let options = ToolOptions::parse(options, &mut errors);
     check(&function, &mut errors);
     let errors = errors.finish().err().map(syn::Error::into_compile_error);
 
@@ -120,7 +111,7 @@ fn check_parameter(PatType { attrs, pat, ty, .. }: &PatType) -> syn::Result<()> 
     Ok(())
 }
 
-fn expand(function: &Function, options: &Options) -> TokenStream {
+fn expand(function: &Function, options: &ToolOptions) -> TokenStream {
     let private_at = |span| runtime_path(options.runtime.as_ref(), span);
     let private = private_at(Span::mixed_site());
     let (mut parameters, mut bindings, mut operands) = (Vec::new(), Vec::new(), Vec::new());

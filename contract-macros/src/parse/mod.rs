@@ -6,6 +6,7 @@ mod block;
 mod cfg;
 mod doc;
 mod function;
+mod list;
 mod options;
 
 pub(crate) use ask::{Ask, Body, Sends};
@@ -13,4 +14,5 @@ pub(crate) use block::{Block, Member, Method};
 pub(crate) use cfg::configurations;
 pub(crate) use doc::Doc;
 pub(crate) use function::{Argument, Function, type_argument, ungrouped};
-pub(crate) use options::{Kind, Options, Setting, Switch, bare, elements};
+pub(crate) use list::{Switch, bare, elements};
+pub(crate) use options::{Kind, Options, Setting, ToolOptions};

@@ -1,12 +1,10 @@
-//! The options of the attribute and of `ask!`.
+//! The options of the attributes and of `ask!`.
 
 use proc_macro2::{Ident, TokenStream};
-use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
-use syn::{Expr, ExprLit, Lit, Path, Token, parse_quote_spanned};
+use syn::{Expr, Path, parse_quote_spanned};
 
-use crate::errors::{Errors, bail, suggest};
+use super::list::{Switch, Value, elements, parse_list};
+use crate::errors::Errors;
 
 /// What an option takes.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,26 +71,38 @@ pub(crate) struct Setting {
     pub(crate) value: Expr,
 }
 
-#[derive(Clone)]
-pub(crate) struct Switch {
-    pub(crate) name: Ident,
-    pub(crate) on: bool,
+/// The options of `#[tool]`.
+#[derive(Default)]
+pub(crate) struct ToolOptions {
+    pub(crate) idempotent: bool,
+    pub(crate) runtime: Option<Path>,
+}
+
+impl ToolOptions {
+    pub(crate) fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
+        let mut options = Self::default();
+        parse_list(tokens, &["idempotent", "crate"], errors, |name, value| {
+            if name == "crate" {
+                options.runtime = Some(value.path(&name)?);
+            } else {
+                options.idempotent = value.switch(name)?.on;
+            }
+            Ok(())
+        });
+        options
+    }
 }
 
 impl Options {
     /// Reads all that it can. What it cannot is noted in `errors` and left out.
     pub(crate) fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
         let mut options = Self::default();
-        let parser = |input: ParseStream<'_>| {
-            while !input.is_empty() {
-                let (name, value) = entry(input)?;
-                errors.keep(options.set(name, value));
-            }
-            Ok(())
-        };
-        let parsed = parser.parse2(tokens);
-        errors.keep(parsed);
+        parse_list(tokens, &Self::known(), errors, |name, value| options.set(name, value));
         options
+    }
+
+    pub(super) fn known() -> Vec<&'static str> {
+        SETTINGS.iter().map(|(name, _)| *name).chain(STRUCTURAL).collect()
     }
 
     /// The token that names an option, if it was given.
@@ -122,18 +132,6 @@ impl Options {
     fn set(&mut self, name: Ident, value: Value) -> syn::Result<()> {
         let key = name.to_string();
         let kind = SETTINGS.iter().find(|(known, _)| *known == key).map(|(_, kind)| *kind);
-        if kind.is_none() && !STRUCTURAL.contains(&&*key) {
-            let known: Vec<_> = SETTINGS.iter().map(|(name, _)| *name).chain(STRUCTURAL).collect();
-            bail!(name, "unknown option `{key}`; {}", suggest(&key, &known));
-        }
-        if self.name(&key).is_some() {
-            match &*key {
-                "pre" | "post" | "tools" => {
-                    bail!(name, "`{key}` is given twice; write one list: `{key} = [a, b]`")
-                }
-                _ => bail!(name, "`{key}` is given twice; remove one"),
-            }
-        }
         self.names.push(name.clone());
         match (&*key, kind) {
             (_, Some(Kind::Flag)) if matches!(value, Value::None) => {
@@ -151,85 +149,5 @@ impl Options {
             _ => self.runtime = Some(value.path(&name)?),
         }
         Ok(())
-    }
-}
-
-/// What follows an option's name.
-enum Value {
-    None,
-    Assigned(Box<Expr>),
-    Parenthesized(TokenStream),
-}
-
-fn entry(input: ParseStream<'_>) -> syn::Result<(Ident, Value)> {
-    let name = Ident::parse_any(input)
-        .map_err(|error| syn::Error::new(error.span(), "expected an option, as in `tries = 3`"))?;
-    let value = if input.parse::<Option<Token![=]>>()?.is_some() {
-        if input.is_empty() || input.peek(Token![,]) {
-            bail!(&name, "`{name}` needs a value after its `=`");
-        }
-        Value::Assigned(input.parse()?)
-    } else if input.peek(syn::token::Paren) {
-        let inside;
-        syn::parenthesized!(inside in input);
-        Value::Parenthesized(inside.parse()?)
-    } else {
-        Value::None
-    };
-    if !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
-        return Err(input.error("options are written `name = value`, with commas between them"));
-    }
-    Ok((name, value))
-}
-
-impl Value {
-    fn expr(self, name: &Ident) -> syn::Result<Expr> {
-        match self {
-            Self::Assigned(value) => Ok(*value),
-            _ => bail!(name, "`{name}` needs a value: write `{name} = …`"),
-        }
-    }
-
-    fn switch(self, name: Ident) -> syn::Result<Switch> {
-        if matches!(self, Self::None) {
-            return Ok(Switch { name, on: true });
-        }
-        match bare(&self.expr(&name)?) {
-            Expr::Lit(ExprLit { lit: Lit::Bool(on), .. }) => Ok(Switch { name, on: on.value }),
-            other => bail!(other, "`{name}` changes the generated code: write `true` or `false`"),
-        }
-    }
-
-    fn names(self, name: &Ident) -> syn::Result<Vec<Ident>> {
-        const USAGE: &str = "`skip` takes the names of arguments: write `skip(a, b)`";
-        let Self::Parenthesized(names) = self else { bail!(name, "{USAGE}") };
-        match Punctuated::<Ident, Token![,]>::parse_terminated.parse2(names) {
-            Ok(names) => Ok(names.into_iter().collect()),
-            Err(error) => Err(syn::Error::new(error.span(), USAGE)),
-        }
-    }
-
-    fn path(self, name: &Ident) -> syn::Result<Path> {
-        match bare(&self.expr(name)?) {
-            Expr::Path(path) => Ok(path.path.clone()),
-            other => bail!(other, "`crate` takes a path, with no quotes: `crate = my_runtime`"),
-        }
-    }
-}
-
-/// `expr` without parentheses, or the invisible group around a `$e:expr`.
-pub(crate) fn bare(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Group(group) => bare(&group.expr),
-        Expr::Paren(paren) => bare(&paren.expr),
-        _ => expr,
-    }
-}
-
-/// The elements of a `[..]`. Anything else is a list of one.
-pub(crate) fn elements(list: &Expr) -> Vec<&Expr> {
-    match bare(list) {
-        Expr::Array(list) => list.elems.iter().map(bare).collect(),
-        one => vec![one],
     }
 }
