@@ -27,7 +27,9 @@ use crate::options::{Input, Limits, Options};
 use crate::reader::{Reading, Rejection, read_as, read_json, read_text};
 use crate::report::{Failure, Log, Phase, Timer};
 use crate::scope::Scope;
-use crate::{Error, ErrorKind, Result, SchemaError, Shape, Violation, Violations, trace};
+use crate::{
+    BoxFuture, Error, ErrorKind, Result, SchemaError, Shape, Violation, Violations, trace,
+};
 
 /// The call that an `ask!` is in.
 #[derive(Clone, Copy)]
@@ -167,11 +169,14 @@ impl<'a> Untyped<'a> {
         Ok(Box::new(Self { site, task, driver, own_shape, schema, post_is_final, checking: None }))
     }
 
-    async fn converse(&mut self) -> Result<()> {
-        let outcome = until(self.driver.deadline(), self.driver.converse()).await;
-        outcome
-            .unwrap_or_else(|()| Err(self.driver.timed_out()))
-            .map_err(|failure| self.fail(failure))
+    /// Boxed, so that a user's crate neither compiles the loop nor spends its recursion limit on it.
+    fn converse(&mut self) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async {
+            let outcome = until(self.driver.deadline(), self.driver.converse()).await;
+            outcome
+                .unwrap_or_else(|()| Err(self.driver.timed_out()))
+                .map_err(|failure| self.fail(failure))
+        })
     }
 
     fn read<T>(&self, decode: Decode<T>) -> Result<Reading<T>, Rejection> {
