@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use crate::check::{Contract, Declaration, Hooks, inherited, validate_block};
-use crate::errors::Errors;
+use crate::errors::{Errors, misplaced};
 use crate::expand::{expand, fallback};
 use crate::parse::{Block, Body, Function, Member, Method, Options, configurations};
 
@@ -15,7 +15,7 @@ pub(crate) fn contract(options: TokenStream, item: TokenStream) -> TokenStream {
     match syn::parse2(item.clone()) {
         Ok(block) => all(&block, options),
         Err(_) => {
-            crate::errors::misplaced(item, "`#[contract]` goes on an `async fn` or an impl block")
+            misplaced(item, "`#[contract]` goes on an `async fn`, an async method or an impl block")
         }
     }
 }

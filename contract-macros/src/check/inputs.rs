@@ -1,7 +1,8 @@
 //! Ties each check and hook to the values that it takes.
 
 use proc_macro2::{Span, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::{Expr, ExprClosure, Pat, Type};
 
 use super::block::callee;
@@ -17,13 +18,14 @@ pub(crate) struct Invocation {
     pub(crate) source: String,
     /// Where a wrong return type is to be blamed.
     pub(crate) span: Span,
+    /// Whether it is written `async`. Others may give a future too.
+    pub(crate) is_async: bool,
 }
 
 /// The `act` hook.
 pub(crate) struct Act<'a> {
     pub(crate) invocation: Invocation,
     pub(crate) output: &'a Type,
-    pub(crate) is_async: bool,
 }
 
 pub(crate) enum Callee {
@@ -69,36 +71,16 @@ impl Inputs<'_> {
 
     pub(super) fn act<'f>(&self, act: &'f Function) -> syn::Result<Act<'f>> {
         let (invocation, output) = self.hook(act, "Result<T>")?;
-        Ok(Act { invocation, output, is_async: act.is_async() })
+        Ok(Act { invocation, output })
     }
 
     fn check(&self, stage: &str, check: &Expr) -> syn::Result<Invocation> {
-        let (callee, operands) = match check {
-            Expr::Closure(closure) => {
-                let parameters: Vec<_> = closure.inputs.iter().collect();
-                let Some(operands) = self.operands(stage, &parameters) else {
-                    let (open, inputs) = (closure.inputs_begin, &closure.inputs);
-                    let close = closure.inputs_end;
-                    bail!(
-                        quote::quote!(#open #inputs #close),
-                        "this closure {}",
-                        self.usage(stage)
-                    );
-                };
-                (Callee::Closure(Box::new(closure.clone())), operands)
-            }
-            Expr::Path(_) | Expr::Call(_) | Expr::Field(_) | Expr::Macro(_) => {
-                let operands = match stage {
-                    "post" => vec![Operand::Answer],
-                    _ => operands(&self.function.arguments()),
-                };
-                let mut function = TokenStream::new();
-                syn::token::Paren(blame(check)).surround(&mut function, |f| check.to_tokens(f));
-                let is_path = matches!(check, Expr::Path(_));
-                (
-                    Callee::Function(if is_path { check.to_token_stream() } else { function }),
-                    operands,
-                )
+        let (source, span) = (source_text(check), blame(check));
+        let function = match check {
+            Expr::Closure(closure) => return self.closure(stage, closure, source),
+            Expr::Path(path) => path.to_token_stream(),
+            Expr::Call(_) | Expr::Field(_) | Expr::Macro(_) => {
+                quote_spanned!(span=> (#check))
             }
             _ => {
                 let closure = if stage == "post" { "|answer| …" } else { "|| …" };
@@ -108,11 +90,37 @@ impl Inputs<'_> {
                 );
             }
         };
-        let span = match check {
-            Expr::Closure(closure) => blame(&closure.body),
-            _ => blame(check),
+        let operands = match stage {
+            "post" => vec![Operand::Answer],
+            _ => operands(&self.function.arguments()),
         };
-        Ok(Invocation { callee, operands, source: source_text(check), span })
+        Ok(Invocation {
+            callee: Callee::Function(function),
+            operands,
+            source,
+            span,
+            is_async: false,
+        })
+    }
+
+    fn closure(
+        &self,
+        stage: &str,
+        closure: &ExprClosure,
+        source: String,
+    ) -> syn::Result<Invocation> {
+        let ExprClosure { asyncness, inputs_begin, inputs, inputs_end, body, .. } = closure;
+        let Some(operands) = self.operands(stage, &Vec::from_iter(inputs)) else {
+            bail!(quote!(#inputs_begin #inputs #inputs_end), "this closure {}", self.usage(stage));
+        };
+        let callee = Callee::Closure(Box::new(closure.clone()));
+        Ok(Invocation {
+            callee,
+            operands,
+            source,
+            span: blame(body),
+            is_async: asyncness.is_some(),
+        })
     }
 
     fn hook<'f>(&self, hook: &'f Function, usual: &str) -> syn::Result<(Invocation, &'f Type)> {
@@ -137,9 +145,12 @@ impl Inputs<'_> {
         // A `bool` says nothing to the model, and neither does the hook's name.
         let is_bool = matches!(ungrouped(output), Type::Path(ty) if ty.path.is_ident("bool"));
         let source = if is_bool { source_text(&hook.body) } else { stage };
-        let (hook, is_act) = (callee(hook, self.function, blame(name))?, name == "act");
-        let callee = Callee::Hook { hook, types, is_act };
-        Ok((Invocation { callee, operands, source, span: blame(output) }, output))
+        let path = callee(hook, self.function, blame(name))?;
+        let callee = Callee::Hook { hook: path, types, is_act: name == "act" };
+        Ok((
+            Invocation { callee, operands, source, span: blame(output), is_async: hook.is_async() },
+            output,
+        ))
     }
 
     fn operands(&self, stage: &str, parameters: &[&Pat]) -> Option<Vec<Operand>> {
@@ -156,15 +167,18 @@ impl Inputs<'_> {
     }
 
     /// The arguments that `parameters` name, or else all of them, or all that are sent, in order.
+    /// A parameter that has one argument's name never gets another's value.
     fn arguments(&self, parameters: &[&Pat]) -> Option<Vec<Operand>> {
         let all = self.function.arguments();
-        let named = parameters.iter().map(|parameter| {
-            let name = name(parameter)?;
-            all.iter().find(|argument| argument.label().trim_start_matches('_') == name).cloned()
-        });
-        let named = named.collect::<Option<Vec<_>>>();
-        let choices = [named.as_deref(), Some(&all), Some(self.sent)];
-        choices.into_iter().flatten().find(|choice| choice.len() == parameters.len()).map(operands)
+        let named: Vec<_> = parameters.iter().map(|parameter| namesake(parameter, &all)).collect();
+        let fits = |choice: &&[Argument]| {
+            let agrees = |(named, chosen): (&Option<Argument>, &Argument)| {
+                named.as_ref().is_none_or(|named| named.name == chosen.name)
+            };
+            choice.len() == named.len() && named.iter().zip(*choice).all(agrees)
+        };
+        let by_name: Vec<_> = named.iter().flatten().cloned().collect();
+        [&by_name[..], &all, self.sent].into_iter().find(fits).map(operands)
     }
 
     fn usage(&self, stage: &str) -> String {
@@ -187,14 +201,13 @@ fn operands(arguments: &[Argument]) -> Vec<Operand> {
     arguments.iter().map(|argument| Operand::Argument(Box::new(argument.clone()))).collect()
 }
 
-/// A parameter's name, without the `_` that marks it as unused.
-fn name(parameter: &Pat) -> Option<String> {
-    use syn::ext::IdentExt;
-    match parameter {
-        Pat::Ident(binding) => {
-            Some(binding.ident.unraw().to_string().trim_start_matches('_').into())
-        }
-        Pat::Type(typed) => name(&typed.pat),
-        _ => None,
-    }
+/// The argument that has the name of `parameter`, but for a `_` that marks either as unused.
+fn namesake(parameter: &Pat, arguments: &[Argument]) -> Option<Argument> {
+    let name = match parameter {
+        Pat::Ident(binding) => binding.ident.unraw().to_string(),
+        Pat::Type(typed) => return namesake(&typed.pat, arguments),
+        _ => return None,
+    };
+    let alike = |a: &&Argument| a.label().trim_start_matches('_') == name.trim_start_matches('_');
+    arguments.iter().filter(alike).min_by_key(|argument| argument.label() != name).cloned()
 }

@@ -64,7 +64,7 @@ impl<'a> Contract<'a> {
         let output = output(function)?;
         let errors = &mut Errors::default();
         let options = hooks.applied(inherited, own, function, errors);
-        values::check(&options, arguments, errors);
+        values::check(&options, &|name| is_argument(name, arguments), errors);
 
         let (skipped, sent) = split(function, &options, arguments, errors);
         let inputs = Inputs { function, sent: &sent, has_act: hooks.get("act").is_some() };
@@ -114,12 +114,7 @@ impl<'a> Contract<'a> {
                  body\nto answer through a client of your own, make it a model with `Model::from_fn`",
             );
         }
-        if self.body.is_none()
-            && matches!(type_argument(self.output), Some((_, Type::ImplTrait(_))))
-        {
-            errors
-                .at(self.output, "a model cannot produce an `impl Trait`: name the answer's type");
-        }
+        errors.keep(self.check_answer());
         let mut lacks_instruction = false;
         for Site { ask, .. } in &self.asks {
             for fixed in ["pre", "pre_remedy", "skip", "crate"] {
@@ -132,7 +127,13 @@ impl<'a> Contract<'a> {
                     );
                 }
             }
-            values::check(&ask.options, arguments, errors);
+            let is_variable = |name: &Ident| {
+                let (body, word) = (&self.function.body, &*name.to_string());
+                is_argument(name, arguments)
+                    || mentions(body, &["let", word])
+                    || mentions(body, &["let", "mut", word])
+            };
+            values::check(&ask.options, &is_variable, errors);
             let options = self.options.clone().overridden_by(ask.options.clone());
             errors.keep(values::delay_within_max(&options));
             lacks_instruction |= matches!(ask.sends, Sends::Arguments)
@@ -142,6 +143,28 @@ impl<'a> Contract<'a> {
         if lacks_instruction {
             errors.at(name, "this contract has no instruction: say what the model is to do in a `///` doc comment, or in `prompt`");
         }
+    }
+
+    /// The compiler's own errors for these would not name the fix.
+    fn check_answer(&self) -> syn::Result<()> {
+        let mut answer = type_argument(self.output).map(|(_, answer)| answer);
+        while let Some(ty) = answer {
+            match ty {
+                Type::ImplTrait(_) if self.body.is_none() => {
+                    bail!(ty, "a model cannot produce an `impl Trait`: name the answer's type");
+                }
+                Type::Reference(_) => {
+                    bail!(
+                        ty,
+                        "an answer cannot borrow: use an owned type, as `String` is for `&str`"
+                    );
+                }
+                _ => {}
+            }
+            let held = type_argument(ty).filter(|(name, _)| *name == "Option" || *name == "Vec");
+            answer = held.map(|(_, inner)| inner);
+        }
+        Ok(())
     }
 
     fn check_pre_remedy(&self, own: &Options, hooks: Hooks<'_>, errors: &mut Errors) {
@@ -167,6 +190,10 @@ impl<'a> Contract<'a> {
             );
         }
     }
+}
+
+fn is_argument(name: &Ident, arguments: &[Argument]) -> bool {
+    arguments.iter().any(|argument| argument.name == *name)
 }
 
 fn is_on(switch: Option<&Switch>) -> bool {

@@ -1,9 +1,10 @@
 //! Options whose values are literals. The runtime judges those that are not.
 
-use syn::{Expr, ExprLit, ExprUnary, Lit, LitStr, UnOp};
+use syn::{Expr, ExprLit, ExprPath, ExprUnary, Ident, Lit, LitStr, UnOp};
 
 use crate::errors::{Errors, bail, suggest};
-use crate::parse::{Argument, Kind, Options, Setting, bare, elements};
+use crate::parse::{Kind, Options, Setting, bare, elements};
+use crate::tokens::source_text;
 
 const PROVIDERS: [&str; 10] = [
     "openai",
@@ -19,15 +20,18 @@ const PROVIDERS: [&str; 10] = [
 ];
 const DEFAULT_MAX_DELAY: f64 = 0.25;
 
-pub(super) fn check(options: &Options, arguments: &[Argument], errors: &mut Errors) {
+/// Says whether a name is that of a variable.
+type Variables<'a> = &'a dyn Fn(&Ident) -> bool;
+
+pub(super) fn check(options: &Options, variables: Variables<'_>, errors: &mut Errors) {
     for setting in &options.settings {
-        errors.keep(check_setting(setting, arguments));
+        errors.keep(check_setting(setting, variables));
     }
 }
 
 fn check_setting(
     Setting { name, kind, value }: &Setting,
-    arguments: &[Argument],
+    variables: Variables<'_>,
 ) -> syn::Result<()> {
     let value = bare(value);
     let literal = match value {
@@ -45,7 +49,7 @@ fn check_setting(
         (Kind::Time | Kind::Jitter, _, Some(_)) => time(value),
         (Kind::Jitter, None, None) => jitter(value),
         (Kind::Tools, None, None) => {
-            elements(value).into_iter().try_for_each(|t| tool(t, arguments))
+            elements(value).into_iter().try_for_each(|t| tool(t, variables))
         }
         (Kind::Text, Some(Lit::Str(_)), _)
         | (Kind::Flag, Some(Lit::Bool(_)), _)
@@ -117,14 +121,16 @@ fn model_name(literal: &LitStr) -> syn::Result<()> {
     }
 }
 
-fn tool(tool: &Expr, arguments: &[Argument]) -> syn::Result<()> {
+fn tool(tool: &Expr, is_variable: Variables<'_>) -> syn::Result<()> {
+    let is_value = |ExprPath { qself, path, .. }: &ExprPath| {
+        qself.is_some()
+            || path.segments.first().is_some_and(|first| first.ident == "Self")
+            || path.get_ident().is_some_and(|name| name == "self" || is_variable(name))
+    };
     match tool {
-        Expr::Path(path)
-            if path.path.is_ident("self")
-                || arguments.iter().any(|a| path.path.is_ident(&a.name)) =>
-        {
-            let name = path.path.require_ident()?;
-            bail!(tool, "a bare path names a `#[tool]` function: for this value, write `&{name}`");
+        Expr::Path(path) if is_value(path) => {
+            let path = source_text(path);
+            bail!(tool, "a bare path names a `#[tool]` function: for this value, write `&{path}`");
         }
         Expr::Lit(_) => bail!(tool, "name a `#[tool]` function by its path, with no quotes"),
         _ => Ok(()),

@@ -79,29 +79,31 @@ impl Expander<'_> {
         let answer = self.answer_type(inner);
         let start = quote_spanned!(span=> #private::start::<#answer>());
         let operands = code!(__call, __options, ::core::convert::Into::into(__input));
-        let future = if checks.is_empty() {
-            quote_spanned!(span=> #private::answer(#start, #operands))
+        // Each form spans from `ask` to its parentheses, so that a hint to add `.await` lands there.
+        let end = span.located_at(site.ask.end);
+        let (head, tail) = if checks.is_empty() {
+            (quote_spanned!(span=> #private::answer), quote_spanned!(end=> (#start, #operands)))
         } else {
-            quote_spanned! {span=>
-                async {
-                    let mut __ask = #start(#operands)?;
-                    loop {
-                        let __answer = __ask.next().await?;
-                        let mut __verdict = #private::Verdict::new();
-                        #checks
-                        if __ask.accepts(__verdict)? {
-                            break #private::Result::<_>::Ok(__answer);
-                        }
+            let block = quote_spanned! {end=> {
+                let mut __ask = #start(#operands)?;
+                loop {
+                    let __answer = __ask.next().await?;
+                    let mut __verdict = #private::Verdict::new();
+                    #checks
+                    if __ask.accepts(__verdict)? {
+                        break #private::Result::<_>::Ok(__answer);
                     }
                 }
-            }
+            }};
+            (quote_spanned!(span=> async), block)
         };
         if !inner {
-            return future;
+            return code!(#head #tail);
         }
         let graceful = site.ask.options.graceful.as_ref().is_none_or(|graceful| graceful.on);
         let declared = self.answer_type(false);
-        quote_spanned!(span=> #private::optional(#future, #graceful, #private::from_option::<#declared, _>()))
+        let wrap = quote_spanned!(span=> #private::from_option::<#declared, _>());
+        quote_spanned!(end=> #private::optional(#head #tail, #graceful, #wrap))
     }
 
     /// What `ask!()` sends.

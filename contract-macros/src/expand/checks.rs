@@ -70,12 +70,16 @@ impl Expander<'_> {
     /// Adds each outcome to `__verdict`. Those `in_ask` are bound by the timeout of `__ask`.
     pub(super) fn checks(&self, checks: &[Invocation], in_ask: bool) -> TokenStream {
         let statements = checks.iter().map(|check| {
-            let (source, call, private) =
-                (&check.source, self.invoke(check), self.private_at(check.span));
+            let Invocation { source, span, is_async, .. } = check;
+            let (call, private) = (self.invoke(check), self.private_at(*span));
+            let judge = Ident::new(if *is_async { "awaiting" } else { "checking" }, *span);
             let judging =
-                quote_spanned!(check.span=> #private::judge(&mut __verdict, #source, #private::checking(__outcome)));
-            let judged =
-                if in_ask { code!(__ask.in_time(#judging).await?) } else { code!(#judging.await) };
+                quote_spanned!(*span=> #private::#judge(&mut __verdict, #source, __outcome));
+            let judged = if in_ask {
+                code!(__ask.in_time(::core::pin::pin!(#judging)).await?)
+            } else {
+                code!(#judging.await)
+            };
             let allow = self.allow_underscore();
             code!({ #allow let __outcome = #call; #judged; })
         });

@@ -25,7 +25,7 @@ use quote::quote_spanned;
 pub(crate) use fallback::fallback;
 pub(crate) use types::{inferred, runtime_path};
 
-use crate::check::{Act, Contract};
+use crate::check::Contract;
 use crate::parse::Function;
 use crate::tokens::blame;
 
@@ -40,7 +40,7 @@ pub(crate) fn expand(contract: &Contract<'_>) -> Function {
     let mut function = contract.function.clone();
     let arguments = signature::rebind(&mut function);
     let (private, hint) = (expander.private(), types::return_type_hint(&expander.output()));
-    let name = function.name();
+    let name = function.full_name();
 
     let unseen_hooks = expander.unseen_hooks();
     let skipped = contract.skipped.iter().map(|argument| {
@@ -109,10 +109,10 @@ impl Expander<'_> {
     }
 
     fn act(&self) -> Option<TokenStream> {
-        let Act { invocation, is_async, .. } = self.contract.act.as_ref()?;
+        let invocation = &self.contract.act.as_ref()?.invocation;
         let (span, call) = (invocation.span, self.invoke(invocation));
         let (private, output) = (self.private_at(span), self.output());
-        let (allow, wait) = (self.allow_underscore(), is_async.then(|| code!(.await)));
+        let (allow, wait) = (self.allow_underscore(), invocation.is_async.then(|| code!(.await)));
         Some(quote_spanned! {span=>
             let __timer = __call.time(#private::Phase::Act);
             #allow
@@ -131,12 +131,14 @@ impl Expander<'_> {
     fn unseen_hooks(&self) -> Option<TokenStream> {
         let Contract { function, unseen_hooks, .. } = self.contract;
         let span = blame(&function.sig.ident);
-        let (private, blamed) = (self.private(), self.private_at(span));
-        let checks = unseen_hooks.iter().map(|hook| {
-            let (hook, check) = (Ident::new(hook, span), Ident::new(&format!("no_{hook}"), span));
-            quote_spanned!(span=> #blamed::#check(&Self::#hook);)
-        });
-        (!unseen_hooks.is_empty()).then(|| code!({ use #private::NoHooks as _; #(#checks)* }))
+        let private = self.private_at(span);
+        let hooks = unseen_hooks.iter().map(|hook| Ident::new(hook, span));
+        (!unseen_hooks.is_empty()).then(|| {
+            quote_spanned! {span=> {
+                use #private::NoHooks as _;
+                #(enum #hooks {} #private::absent::<#hooks>(&Self::#hooks);)*
+            }}
+        })
     }
 
     fn allow_underscore(&self) -> Option<TokenStream> {

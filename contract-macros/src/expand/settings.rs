@@ -34,15 +34,23 @@ impl Expander<'_> {
         let setter = |Setting { name, kind, value }: &Setting| {
             let span = blame(value);
             let (name, private) = (Ident::new(&name.to_string(), span), self.private_at(span));
+            let read = |reader, operand| {
+                let reader = Ident::new(reader, span);
+                quote_spanned!(span=> #private::#reader(#operand))
+            };
             // Borrowed, so that a field or an argument can be used and still be there afterwards.
-            let borrowed = quote_spanned!(span=> &(#value));
+            let (borrowed, copied) = (quote_spanned!(span=> &(#value)), value.to_token_stream());
             let value = match kind {
-                Kind::Model => quote_spanned!(span=> #private::model(#borrowed)),
-                Kind::Text => quote_spanned!(span=> #private::text(#borrowed)),
-                Kind::Schema => quote_spanned!(span=> #private::schema(#borrowed)),
+                Kind::Count if name != "seed" => read("count", copied),
+                Kind::Count | Kind::Flag => copied,
+                Kind::Number => read("number", copied),
+                Kind::Time => read("seconds", copied),
+                Kind::Jitter => read("jitter", copied),
+                Kind::Model => read("model", borrowed),
+                Kind::Text => read("text", borrowed),
+                Kind::Schema => read("schema", borrowed),
                 Kind::Examples => self.examples(value, exchange),
                 Kind::Tools => self.tools(value),
-                _ => value.to_token_stream(),
             };
             quote_spanned!(span=> .#name(#value))
         };
@@ -55,9 +63,9 @@ impl Expander<'_> {
             Expr::Path(path) => {
                 let private = self.private_at(blame(path));
                 quote_spanned! {blame(path)=> {
-                    use #private::unmarked::*;
+                    use #private::by_path::*;
                     use #path as __Tool;
-                    <__Tool as #private::Declared>::tool()
+                    __declared::<__Tool, _>(__Tool)
                 }}
             }
             value => value.to_token_stream(),
@@ -104,7 +112,11 @@ impl Expander<'_> {
                 }}
             }
         };
-        let answer = type_argument(self.contract.output).and_then(|(_, ty)| lenient(ty));
+        let mut answer = type_argument(self.contract.output);
+        if exchange.graceful {
+            answer = answer.and_then(|(_, option)| type_argument(option));
+        }
+        let answer = answer.and_then(|(_, ty)| lenient(ty));
         let answer = reference(&answer.unwrap_or_else(|| self.answer_type(exchange.graceful)));
         quote_spanned! {span=>
             #private::examples(#list, |__input, __answer| {

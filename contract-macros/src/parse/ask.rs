@@ -1,8 +1,9 @@
 //! Finds each `ask!` in a body.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::Expr;
+use syn::parse::Parser;
+use syn::{Expr, ExprLit, Lit};
 
 use super::{Options, bare};
 use crate::errors::Errors;
@@ -21,6 +22,8 @@ pub(crate) struct Body {
 pub(crate) struct Ask {
     /// The word `ask`.
     pub(crate) name: Ident,
+    /// Of its parentheses.
+    pub(crate) end: Span,
     pub(crate) sends: Sends,
     pub(crate) options: Options,
 }
@@ -75,7 +78,7 @@ fn take_asks(tokens: TokenStream, asks: &mut Vec<Ask>, errors: &mut Errors) -> T
                 kept.truncate(kept.len() - 2);
                 drop_path_prefix(&mut kept);
                 kept.push(Ident::new(&format!("{PLACEHOLDER}{}", asks.len()), name.span()).into());
-                asks.push(Ask::parse(name, arguments, errors));
+                asks.push(Ask::parse(name, group.span(), arguments, errors));
             }
             (TokenTree::Group(group), _) => {
                 kept.push(refill(group, take_asks(group.stream(), asks, errors)));
@@ -100,33 +103,45 @@ fn drop_path_prefix(kept: &mut Vec<TokenTree>) {
 impl Ask {
     /// The one that a contract without a body makes.
     pub(crate) fn implied(name: Ident) -> Self {
-        Self { name, sends: Sends::Arguments, options: Options::default() }
+        Self { end: name.span(), name, sends: Sends::Arguments, options: Options::default() }
     }
 
-    fn parse(name: Ident, arguments: TokenStream, errors: &mut Errors) -> Self {
+    fn parse(name: Ident, end: Span, arguments: TokenStream, errors: &mut Errors) -> Self {
         let mut arguments = arguments.into_iter();
         let input = arguments.by_ref().take_while(|token| !is_punct(token, ';')).collect();
         let sends = Sends::parse(input, errors);
-        Self { name, sends, options: Options::parse(arguments.collect(), errors) }
+        Self { name, end, sends, options: Options::parse(arguments.collect(), errors) }
     }
 }
 
 impl Sends {
     fn parse(input: TokenStream, errors: &mut Errors) -> Self {
-        use syn::parse::Parser;
         if input.is_empty() {
             return Self::Arguments;
         }
         let parser = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
         // `format!` has the better message for what does not parse.
         let Ok(parts) = parser.parse2(input.clone()) else { return Self::Text(input) };
-        match (parts.first().map(bare), parts.len()) {
-            (Some(Expr::Assign(option)), _) => {
-                errors.at(option, "options come after a `;`, as in `ask!(; tries = 2)`");
-                Self::Arguments
-            }
-            (Some(prompt), 1) if !matches!(prompt, Expr::Lit(_)) => Self::Prompt(quote!(#prompt)),
+        let parts: Vec<_> = parts.iter().map(bare).collect();
+        if let Some(option) = parts.iter().find(|part| is_option(part, parts[0])) {
+            errors.at(option, "options come after a `;`, as in `ask!(\"…\"; tries = 2)`");
+            return Self::Arguments;
+        }
+        match parts[..] {
+            [prompt] if !matches!(prompt, Expr::Lit(_)) => Self::Prompt(quote!(#prompt)),
             _ => Self::Text(input),
         }
+    }
+}
+
+/// Whether `part` sets an option, and is not a named argument of the format string that is `first`.
+fn is_option(part: &Expr, first: &Expr) -> bool {
+    let Expr::Assign(assignment) = part else { return false };
+    let name = assignment.left.to_token_stream().to_string();
+    match first {
+        Expr::Lit(ExprLit { lit: Lit::Str(format), .. }) => {
+            Options::known().contains(&&*name) && !format.value().contains(&name)
+        }
+        _ => !matches!(first, Expr::Macro(_)),
     }
 }

@@ -1,13 +1,14 @@
 //! An impl block whose methods may lack bodies.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::ToTokens;
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::parse::discouraged::Speculative;
-use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Meta, Token};
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{Attribute, Meta, Token, Type};
 
-use super::{Body, Function};
+use super::{Body, Function, ungrouped};
 use crate::errors::Errors;
+use crate::tokens::is_punct;
 
 pub(crate) struct Block {
     /// All that comes before the braces.
@@ -59,25 +60,57 @@ impl Parse for Block {
         let Some(TokenTree::Group(braces)) = head.pop() else {
             return Err(input.error("expected the block's braces"));
         };
-        let members = syn::parse::Parser::parse2(members, braces.stream())?;
-        Ok(Self { head: head.into_iter().collect(), impl_token, braces: braces.span(), members })
+        let head: TokenStream = head.into_iter().collect();
+        let owner = owner(&head);
+        let members = Parser::parse2(
+            |input: ParseStream<'_>| members(input, owner.as_ref()),
+            braces.stream(),
+        )?;
+        Ok(Self { head, impl_token, braces: braces.span(), members })
     }
 }
 
-fn members(input: ParseStream<'_>) -> syn::Result<Vec<Member>> {
+/// The name of the block's type, if it has one.
+fn owner(head: &TokenStream) -> Option<Ident> {
+    let block: syn::ItemImpl = syn::parse2(quote!(#head {})).ok()?;
+    let Type::Path(ty) = ungrouped(&block.self_ty) else { return None };
+    ty.path.segments.last().map(|last| last.ident.clone())
+}
+
+fn members(input: ParseStream<'_>, owner: Option<&Ident>) -> syn::Result<Vec<Member>> {
     let inner = input.call(Attribute::parse_inner)?;
     let mut members: Vec<_> = inner.iter().map(|a| Member::Other(a.to_token_stream())).collect();
     while !input.is_empty() {
         let ahead = input.fork();
         if let Ok(mut function) = ahead.parse::<Function>() {
             input.advance_to(&ahead);
+            function.owner = owner.cloned();
             let options = take_contract_attribute(&mut function.attrs);
             members.push(Member::Method(Box::new(Method { function, options })));
         } else {
-            members.push(Member::Other(input.parse::<syn::ImplItem>()?.into_token_stream()));
+            members.push(Member::Other(other(input)?));
         }
     }
     Ok(members)
+}
+
+/// The tokens up to where a method could start. They are not parsed, since they may be half-typed.
+fn other(input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    let mut tokens = TokenStream::new();
+    while !input.is_empty() {
+        let token: TokenTree = input.parse()?;
+        let is_last = match &token {
+            TokenTree::Group(group) => {
+                matches!(group.delimiter(), Delimiter::Brace | Delimiter::None)
+            }
+            token => is_punct(token, ';'),
+        };
+        tokens.extend([token]);
+        if is_last {
+            break;
+        }
+    }
+    Ok(tokens)
 }
 
 fn take_contract_attribute(attrs: &mut Vec<Attribute>) -> Option<TokenStream> {

@@ -18,6 +18,8 @@ pub(crate) struct Function {
     pub(crate) end: Span,
     /// The output of the boxed future that `#[async_trait]` has made it return, if it has.
     pub(crate) boxed: Option<Type>,
+    /// The type that it is a method of, if the attribute can see that.
+    pub(crate) owner: Option<Ident>,
 }
 
 /// A name that a parameter binds. A pattern may bind none, or several.
@@ -38,7 +40,7 @@ impl Parse for Function {
             TokenTree::Punct(semicolon) if semicolon.as_char() == ';' => (None, semicolon.span()),
             other => return Err(syn::Error::new(other.span(), "expected a body or `;`")),
         };
-        Ok(Self { attrs, vis, sig, body, end, boxed: None })
+        Ok(Self { attrs, vis, sig, body, end, boxed: None, owner: None })
     }
 }
 
@@ -64,6 +66,14 @@ impl ToTokens for Function {
 impl Function {
     pub(crate) fn name(&self) -> String {
         self.sig.ident.unraw().to_string()
+    }
+
+    /// Its name in errors, reports and statistics, where one `forward` must be told from another.
+    pub(crate) fn full_name(&self) -> String {
+        match &self.owner {
+            Some(owner) => format!("{}::{}", owner.unraw(), self.name()),
+            None => self.name(),
+        }
     }
 
     pub(crate) fn is_forward(&self) -> bool {

@@ -53,7 +53,8 @@ impl<T> Optional for Option<T> {
 #[diagnostic::on_unimplemented(
     message = "a model cannot produce `{Self}`",
     label = "the answer must own its data, and implement `Deserialize` and `JsonSchema`",
-    note = "add `#[derive(serde::Deserialize, schemars::JsonSchema)]` to your type"
+    note = "add `#[derive(serde::Deserialize, schemars::JsonSchema)]` to your type",
+    note = "bound a type parameter by `serde::de::DeserializeOwned + schemars::JsonSchema`"
 )]
 pub trait Answer: DeserializeOwned + JsonSchema {}
 

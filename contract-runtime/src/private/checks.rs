@@ -1,6 +1,10 @@
 //! Checks, sync or async. A macro cannot tell which a path names, but the type system can.
 
 use std::future::{Ready, ready};
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use pin_project_lite::pin_project;
 
 use crate::check::{Outcome, Verdict};
 
@@ -37,21 +41,45 @@ impl<F: Future<Output: Outcome>> Checked<Later> for F {
     }
 }
 
-/// A check that has been called. It has left its bounds behind, so that a future of it does not
-/// repeat their error.
-pub struct Checking<F: Future> {
+pin_project! {
+    /// Adds a check's outcome to a verdict.
+    ///
+    /// An `async fn` would hold the check's future twice, at each level of nested contracts, and
+    /// would repeat the error of an unmet bound wherever it is awaited.
+    pub struct Checking<'v, F: Future> {
+        #[pin]
+        pending: F,
+        source: &'static str,
+        verdict: &'v mut Verdict,
+        add: fn(&mut Verdict, &'static str, F::Output),
+    }
+}
+
+impl<F: Future> Future for Checking<'_, F> {
+    type Output = ();
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
+        let this = self.project();
+        this.pending.poll(context).map(|outcome| (this.add)(this.verdict, this.source, outcome))
+    }
+}
+
+/// For what the check with this `source` text gave, whether an outcome or a future of one.
+pub fn checking<'v, When, C: Checked<When>>(
+    verdict: &'v mut Verdict,
+    source: &'static str,
+    checked: C,
+) -> Checking<'v, C::Pending> {
+    awaiting(verdict, source, checked.pending())
+}
+
+/// For a check that is written `async`, so that an error names its outcome and not its future.
+pub fn awaiting<'v, O: Outcome, F: Future<Output = O>>(
+    verdict: &'v mut Verdict,
+    source: &'static str,
     pending: F,
-    add: fn(&mut Verdict, &'static str, F::Output),
-}
-
-/// What a check gave, whether that is its outcome or a future of it.
-pub fn checking<When, C: Checked<When>>(checked: C) -> Checking<C::Pending> {
-    Checking { pending: checked.pending(), add: Verdict::add }
-}
-
-/// Adds to `verdict` the outcome of the check with this `source` text.
-pub async fn judge(verdict: &mut Verdict, source: &'static str, check: Checking<impl Future>) {
-    (check.add)(verdict, source, check.pending.await);
+) -> Checking<'v, F> {
+    Checking { pending, source, verdict, add: Verdict::add }
 }
 
 /// Runs a check's closure, which keeps its `return` and `?` to itself. Calling it in place would

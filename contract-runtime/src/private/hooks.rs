@@ -60,34 +60,25 @@ pub fn copied<T: Copied>(value: &T) -> T {
 /// What `Self::pre` and the like are for a type that has no such method.
 pub struct Absent;
 
-macro_rules! absent_hooks {
-    ($($hook:ident, $check:ident, $absence:ident, $message:literal;)+) => {
-        /// Gives every type constants named as the hooks are. A type's own method wins over them.
-        #[expect(non_upper_case_globals, reason = "they stand in for methods")]
-        pub trait NoHooks {
-            $(const $hook: Absent = Absent;)+
-        }
-
-        $(
-            #[diagnostic::on_unimplemented(
-                message = $message,
-                label = "hooks run only from the impl block that holds `forward`",
-                note = "put both in one block and move `#[contract]` onto that, or rename the method"
-            )]
-            pub trait $absence {}
-
-            #[diagnostic::do_not_recommend]
-            impl $absence for Absent {}
-
-            pub fn $check(_: &impl $absence) {}
-        )+
-    };
-}
-
-absent_hooks! {
-    pre, no_pre, NoPre, "this type has a `pre` method, which `forward` would not run";
-    act, no_act, NoAct, "this type has an `act` method, which `forward` would not run";
-    post, no_post, NoPost, "this type has a `post` method, which `forward` would not run";
+/// Gives every type constants named as the hooks are. A type's own method wins over them.
+#[expect(non_upper_case_globals, reason = "they stand in for methods")]
+pub trait NoHooks {
+    const pre: Absent = Absent;
+    const act: Absent = Absent;
+    const post: Absent = Absent;
 }
 
 impl<T: ?Sized> NoHooks for T {}
+
+#[diagnostic::on_unimplemented(
+    message = "this type has a method named `{Name}`, which `forward` would not run",
+    label = "hooks run only from the impl block that holds `forward`",
+    note = "put both in one block and move `#[contract]` onto that, or rename the method"
+)]
+pub trait NoHook<Name> {}
+
+#[diagnostic::do_not_recommend]
+impl<Name> NoHook<Name> for Absent {}
+
+/// Compiles only for one of the constants of [`NoHooks`]. `Name` is a type named as the hook is.
+pub fn absent<Name>(_: &impl NoHook<Name>) {}

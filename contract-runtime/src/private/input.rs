@@ -1,11 +1,9 @@
-//! What an `ask!` sends, and the options that are read by reference.
+//! What an `ask!` sends: arguments, a prompt, examples.
 
-use schemars::Schema;
 use serde::Serialize;
 
-use super::doc::summary;
 use crate::Prompt;
-use crate::options::{Example, Input, IntoModel, Options};
+use crate::options::{Example, Input};
 use crate::prompt::Arguments;
 
 /// Declares a trait that is `Serialize` with a message of its own.
@@ -105,33 +103,4 @@ pub fn examples<P: Pair>(
 /// One of them.
 pub fn example<T: Showable + ?Sized>(input: impl Into<Input>, answer: &T) -> Example {
     Example::new(input, answer)
-}
-
-#[diagnostic::on_unimplemented(
-    message = "`prompt` takes a string, not `{Self}`",
-    label = "give a `String` or a `&str`"
-)]
-pub trait Text: AsRef<str> {}
-
-#[diagnostic::do_not_recommend]
-impl<T: AsRef<str> + ?Sized> Text for T {}
-
-/// The `prompt` option.
-pub fn text<T: Text + ?Sized>(text: &T) -> &str {
-    text.as_ref()
-}
-
-/// The `schema` option, from anything that derefs to one.
-pub fn schema(schema: &Schema) -> &Schema {
-    schema
-}
-
-/// The `model` and `remedy_model` options.
-pub fn model(model: &impl IntoModel) -> &dyn IntoModel {
-    model
-}
-
-/// The defaults, with the instruction that is in `doc`.
-pub fn options<'a>(doc: &'static str) -> Options<'a> {
-    Options::default().instruction(summary(doc))
 }

@@ -10,21 +10,21 @@ mod fields;
 mod hooks;
 mod input;
 mod mending;
+mod options;
 mod tool;
 
 pub use answer::{Optional, Returns, answer, from_option, optional, returned, start};
-pub use checks::{call, checking, judge};
-
+pub use checks::{awaiting, call, checking};
 pub use fields::Parameters;
-pub use hooks::{NoHooks, act_failed, acted, copied, no_act, no_post, no_pre};
-pub use input::{example, examples, model, options, prompt, schema, send, send_acted, text};
+pub use hooks::{NoHooks, absent, act_failed, acted, copied};
+pub use input::{example, examples, prompt, send, send_acted};
 pub use mending::{Mending, Record};
-pub use tool::{Declared, DeclaredTool, borrow_each, tool_output, unmarked};
+pub use options::{count, jitter, model, number, options, schema, seconds, text};
+pub use tool::{Declared, DeclaredTool, borrow_each, by_path, tool_output};
 
 pub use crate::call::Call;
 pub use crate::check::Verdict;
-
 pub use crate::prompt::Arguments;
 pub use crate::report::Phase;
-pub use crate::tools::Toolbox;
+pub use crate::tools::{Tool, Toolbox};
 pub use crate::{Error, Result};

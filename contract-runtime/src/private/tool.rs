@@ -11,20 +11,39 @@ use crate::tools::{Tool, ToolError};
 use crate::{BoxFuture, Shape, Violations};
 
 /// For the type that `#[tool]` names after its function.
+pub trait Declared {
+    fn declared() -> &'static dyn Tool;
+}
+
+/// For a value whose path also names a `T` that is [`Declared`]. If the path names no value at all,
+/// that is an error already, and the compiler then keeps quiet about this bound.
 #[diagnostic::on_unimplemented(
     message = "a bare path in `tools` must name a `#[tool]` function",
     label = "mark the function with `#[tool]`; or, if this is a value, put `&` before it"
 )]
-pub trait Declared {
-    /// The tool, which is built on first use.
-    fn tool() -> &'static DeclaredTool;
+pub trait Marked<T> {
+    fn marked() -> &'static dyn Tool;
 }
 
-/// Imported by glob, beside a path imported as `__Tool`. It takes effect only if that path names no
-/// type, so that the error is the one above and not "expected type, found function".
-pub mod unmarked {
-    pub struct Unmarked {}
+#[diagnostic::do_not_recommend]
+impl<F, T: Declared> Marked<T> for F {
+    fn marked() -> &'static dyn Tool {
+        T::declared()
+    }
+}
+
+/// Imported by glob, beside a path from `tools` that is imported as `__Tool`.
+pub mod by_path {
+    use super::{Marked, Tool};
+
+    /// Stands in if the path names no type, so that the error is that of [`Marked`] and not
+    /// "expected type, found function".
     pub type __Tool = Unmarked;
+    pub enum Unmarked {}
+
+    pub fn __declared<T, F: Marked<T>>(_: F) -> &'static dyn Tool {
+        F::marked()
+    }
 }
 
 type Output = Result<String, ToolError>;

@@ -122,3 +122,21 @@ async fn the_timeout_covers_an_async_check() {
 
     assert_eq!(count().using(Script::new(["1"])).await.unwrap_err().kind(), ErrorKind::Timeout);
 }
+
+#[test]
+fn a_judge_adds_its_size_to_the_future_only_once() {
+    /// Is it polite?
+    #[contract]
+    async fn polite(text: &str) -> Result<bool> {
+        let ballast = [0_u8; 4096];
+        let answer = ask!().await;
+        std::hint::black_box(&ballast);
+        answer
+    }
+
+    /// Reply.
+    #[contract(post = async |reply| polite(reply).await.unwrap_or(false))]
+    async fn reply(text: &str) -> Result<String>;
+
+    assert!(size_of_val(&reply("a")) < size_of_val(&polite("a")) + 2048);
+}

@@ -1,6 +1,6 @@
 //! Contracts from a crate on edition 2021 that has renamed the runtime.
 
-use contract_downstream::{Qa, count, total};
+use contract_downstream::common::{Qa, count, total};
 use contract_runtime::CallExt;
 use contract_runtime::testing::{Script, tool_call};
 

@@ -137,3 +137,21 @@ async fn examples_take_literals_for_strings_and_text_for_an_ask_of_text() {
     assert_eq!(turns(&script, 0), turns(&script, 1));
     assert_eq!((&*turns(&script, 2)[0], &*turns(&script, 3)[0]), ("Page 1", "Page 3"));
 }
+
+#[tokio::test]
+async fn an_option_may_await_and_return_early() {
+    async fn load(tenant: &str) -> Result<String, std::fmt::Error> {
+        tokio::task::yield_now().await;
+        tenant.strip_prefix("tenant ").map(str::to_owned).ok_or(std::fmt::Error)
+    }
+
+    #[contract(model = model, skip(model), prompt = load(tenant).await?)]
+    async fn count(tenant: &str, model: Script) -> anyhow::Result<u8> {
+        Ok(ask!(; remedy_model = model, max_tokens = load(tenant).await?.len()).await?)
+    }
+
+    let script = Script::new(["1"]);
+    assert!(count("nobody", script.clone()).await.unwrap_err().is::<std::fmt::Error>());
+    assert_eq!(tokio::spawn(count("tenant Count.", script.clone())).await.unwrap().unwrap(), 1);
+    assert!(system(&script, 0).starts_with("Count."));
+}

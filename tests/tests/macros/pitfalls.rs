@@ -1,4 +1,5 @@
-//! The known ways in which an attribute on an `async fn` changes its meaning. Lints are in `ui`.
+//! The known ways in which an attribute on an `async fn` changes its meaning. Lints are
+//! in `contract-ui` and `contract-downstream`.
 
 use std::fmt::{Debug, Display};
 use std::sync::Arc;
@@ -187,6 +188,38 @@ async fn async_trait_may_come_first_or_last() {
         let input = said(&script, 4 * n + 2);
         assert!(input.contains("<a>") && input.contains("b!") && !input.contains("true"));
     }
+}
+
+#[tokio::test]
+async fn other_attributes_apply_on_either_side() {
+    #[async_trait(?Send)]
+    trait Local {
+        async fn count(&self, text: std::rc::Rc<str>) -> Result<u8>;
+    }
+
+    #[async_trait(?Send)]
+    impl Local for () {
+        /// Count.
+        #[contract]
+        async fn count(&self, text: std::rc::Rc<str>) -> Result<u8>;
+    }
+
+    #[tracing::instrument(err)]
+    /// Count.
+    #[contract(post = |n| usize::from(*n) == text.len())]
+    async fn outside(text: &str) -> Result<u8> {
+        ask!().await
+    }
+
+    #[contract]
+    #[tracing::instrument(ret)]
+    /// Count.
+    async fn inside(text: &str) -> Result<u8>;
+
+    let script = Script::new(["1", "2", "3"]);
+    assert_eq!(().count("a".into()).using(&script).await.unwrap(), 1);
+    assert_eq!(outside("ab").using(&script).await.unwrap(), 2);
+    assert_eq!(inside("abc").using(&script).await.unwrap(), 3);
 }
 
 #[tokio::test(start_paused = true)]

@@ -3,7 +3,7 @@
 use contract_runtime::prompt::{Part, ToolResult};
 use contract_runtime::testing::{Script, tool_call};
 use contract_runtime::tools::{Tool, from_fn};
-use contract_runtime::{CallExt, Result, contract, tool};
+use contract_runtime::{CallExt, Contract, Result, contract, tool};
 use serde_json::json;
 
 use crate::{Person, ada};
@@ -123,4 +123,44 @@ async fn a_list_mixes_functions_contracts_and_values() {
     let names: Vec<_> =
         script.requests()[0].tools.iter().map(|tool| tool.name.to_string()).collect();
     assert_eq!(names, ["find", "greet"]);
+}
+
+#[tokio::test]
+async fn a_declared_tool_is_a_value_too() {
+    /// Help.
+    #[contract(skip(may_ping), tools = [may_ping.then(shop::ping::tool)])]
+    async fn help(may_ping: bool) -> Result<String>;
+
+    let script = Script::new(["Done"; 3]);
+    help(true).using(&script).await.unwrap();
+    help(false).using(&script).await.unwrap();
+    let built = Contract::<String>::new("Help.").tools(vec![lookup::tool(), shop::ping::tool()]);
+    built.ask().using(&script).await.unwrap();
+
+    let offered: Vec<_> = script.requests().iter().map(|request| request.tools.len()).collect();
+    assert_eq!(offered, [1, 0, 2]);
+}
+
+#[tokio::test]
+async fn each_way_of_borrowing_gets_its_value() {
+    /// Join words.
+    #[tool]
+    async fn join(
+        a: Option<&[&str]>,
+        b: Vec<&str>,
+        c: Option<Vec<&str>>,
+        d: Option<&[&str]>,
+    ) -> Result<String> {
+        Ok(format!("{a:?} {b:?} {c:?} {d:?}"))
+    }
+
+    let joined = join::tool().call(r#"{"a":["a"],"b":["b"],"c":["c"]}"#).await.unwrap();
+    assert_eq!(joined, r#"Some(["a"]) ["b"] Some(["c"]) None"#);
+}
+
+#[test]
+fn parameters_keep_their_declared_order() {
+    let schema = lookup::tool().spec().parameters.schema();
+    let names: Vec<_> = schema["properties"].as_object().unwrap().keys().collect();
+    assert_eq!(names, ["sku", "in", "sizes", "tags"]);
 }

@@ -26,7 +26,7 @@ impl Qa {
     }
 
     fn act(question: &str) -> Result<usize> {
-        Result::Ok(question.len())
+        question.find('?').ok_or_else(|| ::contract_runtime::Error::other("no question"))
     }
 
     /// Answer the question.

@@ -1,14 +1,17 @@
 //! `#[tool]`: keeps the function, and adds a type of the same name through which contracts find it.
 
+mod passing;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{GenericParam, Pat, PatType, Type};
 
 use crate::errors::{Errors, bail, misplaced};
-use crate::expand::{code, inferred, runtime_path};
-use crate::parse::{Doc, Function, ToolOptions, configurations, type_argument, ungrouped};
+use crate::expand::{code, runtime_path};
+use crate::parse::{Doc, Function, ToolOptions, configurations, ungrouped};
 use crate::tokens::{blame, mentions};
+use passing::Passing;
 
 pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     let Ok(function) = syn::parse2::<Function>(item.clone()) else {
@@ -30,17 +33,22 @@ pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     }
     let options = ToolOptions::parse(options, &mut errors);
     check(&function, &mut errors);
-    let errors = errors.finish().err().map(syn::Error::into_compile_error);
+    let (vis, name) = (&function.vis, type_name(&function));
+    if let Err(errors) = errors.finish() {
+        // A type with an error in it silences each use of the tool.
+        let errors = errors.into_compile_error();
+        return code!(#kept #vis type #name = [(); { #errors }];);
+    }
 
     let private = runtime_path(options.runtime.as_ref(), Span::mixed_site());
-    let (vis, name) = (&function.vis, type_name(&function));
     let impls = configurations(function.clone(), Vec::new()).into_iter().map(|(function, _)| {
         let conditions = function.attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
-        let tool = errors.clone().unwrap_or_else(|| expand(&function, &options));
+        let tool = expand(&function, &options);
         code! {
             #(#conditions)*
-            impl #private::Declared for #name {
-                fn tool() -> &'static #private::DeclaredTool { #tool }
+            impl #name {
+                /// This function as a value, for a list of tools that is made at run time.
+                #vis fn tool() -> &'static dyn #private::Tool { #tool }
             }
         }
     });
@@ -49,6 +57,9 @@ pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
         #[doc(hidden)]
         #vis enum #name {}
         #(#impls)*
+        impl #private::Declared for #name {
+            fn declared() -> &'static dyn #private::Tool { Self::tool() }
+        }
     }
 }
 
@@ -105,6 +116,12 @@ fn check_parameter(PatType { attrs, pat, ty, .. }: &PatType) -> syn::Result<()> 
     if matches!(ungrouped(ty), Type::Reference(reference) if reference.mutability.is_some()) {
         bail!(ty, "the model's argument cannot be `&mut`: take it by value");
     }
+    if mentions(Passing::of(ty).held, &["&"]) {
+        bail!(
+            ty,
+            "the model's argument cannot be lent in this form: take a type that owns its data"
+        );
+    }
     if let Some(attr) = attrs.iter().find(|attr| is_for_derive(attr)) {
         bail!(attr, "this attribute works only in a derive: move the parameter into a struct");
     }
@@ -119,58 +136,35 @@ fn expand(function: &Function, options: &ToolOptions) -> TokenStream {
         let Pat::Ident(name) = &**pat else { continue };
         let (label, doc) = (name.ident.unraw().to_string(), Doc::of(attrs));
         let value = Ident::new(&format!("__argument{index}"), blame(ty));
-        let (owned, operand) = owned(&inferred(ungrouped(ty)), &value, &private);
+        let passing = Passing::of(ty);
+        let owned = passing.owned(value.span());
         parameters.push(code!(.with::<#owned>(#label, #doc)));
         bindings.push(code!(let #value = __fields.take::<#owned>(#label)?;));
-        operands.push(operand);
+        operands.push(passing.operand(&value, &private));
     }
     let (name, label, doc) = (&function.sig.ident, function.name(), Doc::of(&function.attrs));
     let span = blame(function.output());
     let blamed = private_at(span);
     let output = quote_spanned!(span=> #blamed::tool_output(__output));
+    let is_deprecated = function.attrs.iter().any(|attr| attr.path().is_ident("deprecated"));
+    let allow = is_deprecated.then(|| code!(#[allow(deprecated)]));
+    // On the name, for a future that is not `Send`.
+    let call = quote_spanned! {blame(name)=>
+        ::std::boxed::Box::pin(async move {
+            #allow
+            let __output = #name(#(#operands),*).await;
+            #output
+        })
+    };
     let idempotent = options.idempotent;
     code! {
-        static TOOL: ::std::sync::OnceLock<#private::DeclaredTool> = ::std::sync::OnceLock::new();
-        TOOL.get_or_init(|| {
+        static __TOOL: ::std::sync::OnceLock<#private::DeclaredTool> = ::std::sync::OnceLock::new();
+        __TOOL.get_or_init(|| {
             let __parameters = #private::Parameters::new() #(#parameters)*;
             #private::DeclaredTool::new(#label, #doc, __parameters, #idempotent, |__fields| {
                 #(#bindings)*
-                ::core::result::Result::Ok(::std::boxed::Box::pin(async move {
-                    let __output = #name(#(#operands),*).await;
-                    #output
-                }))
+                ::core::result::Result::Ok(#call)
             })
         })
-    }
-}
-
-/// The type that is read for a parameter of type `ty`, and how its `value` is then passed.
-fn owned(ty: &Type, value: &Ident, private: &TokenStream) -> (TokenStream, TokenStream) {
-    let span = value.span();
-    // A `Box` holds whatever a reference can point to, and has the same schema.
-    let boxed =
-        |syn::TypeReference { elem, .. }: &_| quote_spanned!(span=> ::std::boxed::Box<#elem>);
-    let list = |element, borrow| {
-        let element = boxed(element);
-        let borrowed = quote_spanned!(span=> #private::borrow_each(&#value));
-        (quote_spanned!(span=> ::std::vec::Vec<#element>), quote!(#borrow #borrowed))
-    };
-    match (ty, type_argument(ty)) {
-        (Type::Reference(reference), _) => match &*reference.elem {
-            Type::Slice(slice) => match &*slice.elem {
-                Type::Reference(element) => list(element, Some(reference.and_token)),
-                _ => (boxed(reference), quote_spanned!(span=> &*#value)),
-            },
-            _ => (boxed(reference), quote_spanned!(span=> &*#value)),
-        },
-        (_, Some((name, Type::Reference(element)))) if name == "Vec" => list(element, None),
-        (_, Some((name, Type::Reference(inner)))) if name == "Option" => {
-            let inner = boxed(inner);
-            (
-                quote_spanned!(span=> ::core::option::Option<#inner>),
-                quote_spanned!(span=> #value.as_deref()),
-            )
-        }
-        _ => (ty.to_token_stream(), value.to_token_stream()),
     }
 }
