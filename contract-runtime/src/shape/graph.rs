@@ -22,11 +22,6 @@ const RESERVED: [&str; 9] =
 pub(super) type Names = IndexMap<NodeId, String>;
 
 impl Shape {
-    /// Whether `null` is one of several things that the answer may be, as for an `Option`.
-    pub(crate) fn is_nullable(&self) -> bool {
-        matches!(self.node(self.root()).kind, Kind::Union(_)) && self.allows_null(&[self.root()])
-    }
-
     /// Whether any of these nodes lists `null`.
     pub(super) fn allows_null(&self, nodes: &[NodeId]) -> bool {
         let mut alternatives = self.alternatives(nodes, |_| None).into_iter();

@@ -1,4 +1,7 @@
 //! A type's JSON Schema, compiled once into what prompts, providers and the reader need.
+//!
+//! [`compile`](mod@compile) makes a graph of [`node`]s, and all else reads that graph: [`rules`] judges a
+//! value, [`notation`] writes for a model, [`dialect`] for a provider, and [`patch`] takes a part.
 
 mod cache;
 mod compile;
@@ -28,6 +31,7 @@ struct Compiled {
     schema: Value,
     nodes: Vec<Node>,
     root: NodeId,
+    allows_null: OnceLock<bool>,
     notation: OnceLock<String>,
     /// One for each [`Dialect`].
     native: [OnceLock<Option<Box<RawValue>>>; 4],
@@ -60,8 +64,8 @@ impl Shape {
     }
 
     fn assemble(schema: Value, nodes: Vec<Node>, root: NodeId) -> Self {
-        let (notation, native, parameters) = Default::default();
-        Self(Arc::new(Compiled { schema, nodes, root, notation, native, parameters }))
+        let (allows_null, notation, native, parameters) = Default::default();
+        Self(Arc::new(Compiled { schema, nodes, root, allows_null, notation, native, parameters }))
     }
 
     /// The JSON Schema.
@@ -89,6 +93,12 @@ impl Shape {
     pub(crate) fn tool_parameters(&self) -> &RawValue {
         let declare = || to_raw_value(&dialect::parameters(self.schema())).unwrap_or_default();
         self.0.parameters.get_or_init(declare)
+    }
+
+    /// Whether `null` is one of several things that the answer may be, as for an `Option`.
+    pub(crate) fn is_nullable(&self) -> bool {
+        let is_union = matches!(self.node(self.root()).kind, Kind::Union(_));
+        is_union && *self.0.allows_null.get_or_init(|| self.allows_null(&[self.root()]))
     }
 
     pub(crate) fn root(&self) -> NodeId {

@@ -272,7 +272,7 @@ impl<'a> Compiler<'a> {
         let inferred = constrained != Types::NONE && listed.is_none();
         let mut types = declared.unwrap_or(if inferred { constrained } else { Types::ALL });
         if scalars::excluded(rules).any(Value::is_null) {
-            types = types & !Types::NULL;
+            types = types & Types::NOT_NULL;
         }
 
         let mut kinds = Vec::new();

@@ -1,6 +1,6 @@
 //! Sets of JSON types.
 
-use std::ops::{BitAnd, BitOr, Not};
+use std::ops::{BitAnd, BitOr};
 
 use serde_json::Value;
 
@@ -20,6 +20,7 @@ impl Types {
     pub(super) const ARRAY: Self = Self(32);
     pub(super) const OBJECT: Self = Self(64);
     pub(super) const ALL: Self = Self(127);
+    pub(super) const NOT_NULL: Self = Self(126);
 
     /// Reads the value of `type`.
     pub(super) fn parse(value: &Value) -> Option<Self> {
@@ -92,13 +93,5 @@ impl BitAnd for Types {
 
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
-    }
-}
-
-impl Not for Types {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        Self(!self.0) & Self::ALL
     }
 }

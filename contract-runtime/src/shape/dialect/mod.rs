@@ -144,7 +144,7 @@ impl Lowering<'_> {
             Kind::Never => None,
             Kind::Null => Some(json!({"type": "null"})),
             Kind::Boolean => Some(json!({"type": "boolean"})),
-            Kind::Number(numeric) => Some(self.subset.number(numeric)),
+            Kind::Number(numeric) => any_of(self.subset.number(numeric)),
             Kind::String(text) => Some(self.subset.string(text)),
             Kind::Literals(literals) => {
                 self.size.enum_values += literals.values.len();
@@ -190,7 +190,7 @@ impl Lowering<'_> {
 
     fn object(&mut self, object: &Object) -> Option<Value> {
         let shape = self.shape;
-        // A struct is closed, since what else it held would be of no use, unless it has to hold more.
+        // A struct is closed, as more keys would be of no use, unless it must have more.
         let is_short = object.others == Others::Ignored && object.size.min > object.fields.len();
         let others = match object.entries().next() {
             None if !is_short => false.into(),

@@ -18,8 +18,8 @@ pub(super) struct Subset {
     pub(super) formats: &'static str,
     /// The largest length or number of items that may be asked for.
     pub(super) max_count: usize,
-    /// Bounds are read as 64-bit integers.
-    pub(super) whole_bounds: bool,
+    /// Integers have 16 digits at most, unless the schema spells longer ones out.
+    pub(super) short_integers: bool,
     pub(super) limits: Size,
 }
 
@@ -65,7 +65,7 @@ pub(super) const STANDARD: Subset = Subset {
         pattern minItems maxItems prefixItems",
     formats: "date-time time date duration email hostname ipv4 ipv6 uuid uri",
     max_count: usize::MAX,
-    whole_bounds: false,
+    short_integers: false,
     limits: Size::UNLIMITED,
 };
 
@@ -112,7 +112,7 @@ const GRAMMAR: Subset = Subset {
     formats: "date uuid",
     // A grammar spells each repetition out.
     max_count: 256,
-    whole_bounds: true,
+    short_integers: true,
     ..STANDARD
 };
 

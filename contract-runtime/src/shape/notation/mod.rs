@@ -21,8 +21,7 @@ pub(super) fn full(shape: &Shape) -> String {
         writer.definition(id);
     }
     writer.end_line();
-    // A root that is a tall union starts with a line break.
-    writer.out.trim_start_matches('\n').to_owned()
+    writer.out
 }
 
 /// One node on one line, without docs or what lies deep within it.
@@ -131,19 +130,18 @@ impl<'a> Writer<'a> {
     /// Any number of items: `word[]`, `(more words)[]`, or `[{…}]`, which looks like its JSON.
     fn items(&mut self, id: NodeId) {
         let start = self.out.len();
+        self.out += "(";
         self.depth += 1;
         self.node(id);
         self.depth -= 1;
-        let item = &self.out[start..];
-        if item.starts_with('{') && matches!(self.shape.node(id).kind, Kind::Object(_)) {
-            self.out.insert(start, '[');
-            self.out += "]";
-        } else if item.contains(' ') {
-            self.out.insert(start, '(');
-            self.out += ")[]";
-        } else {
-            self.out += "[]";
-        }
+        let item = &self.out[start + 1..];
+        let [open, close] = match self.shape.node(id).kind {
+            Kind::Object(_) if item.starts_with('{') => ["[", "]"],
+            _ if item.contains(' ') => ["(", ")[]"],
+            _ => ["", "[]"],
+        };
+        self.out.replace_range(start..=start, open);
+        self.out += close;
     }
 
     fn object(&mut self, object: &'a Object, is_tall: bool) -> Vec<String> {
@@ -283,7 +281,9 @@ impl<'a> Writer<'a> {
 
     fn new_line(&mut self) {
         self.end_line();
-        self.out.push('\n');
+        if !self.out.is_empty() && !self.out.ends_with('\n') {
+            self.out.push('\n');
+        }
         self.out.extend(std::iter::repeat_n(' ', self.indent));
     }
 }
