@@ -85,6 +85,14 @@ fn docs_end_the_line_of_what_they_describe() {
 }"#,
     );
     shows::<Vec<Mood>>("(\n | \"Happy\" // Glad, or better.\n | \"Sad\")[] // Anything worse.");
+    shows::<(bool, Vec<Mood>)>(
+        r#"[
+ boolean,
+ (
+  | "Happy" // Glad, or better.
+  | "Sad")[] // Anything worse.
+]"#,
+    );
 }
 
 #[test]

@@ -54,6 +54,8 @@ answers! {
     #[serde(untagged)]
     pub enum Untagged { Number(f64), Words(Vec<String>), Point { x: i64 } }
 
+    pub struct Filter { city: Option<String> }
+
     pub struct Meters(f64);
 
     pub struct Page<T> { rows: Vec<T>, next: Option<T> }

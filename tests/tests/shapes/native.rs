@@ -1,0 +1,243 @@
+//! The schemas that providers are sent.
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+
+use contract_runtime::{Contract, Shape};
+use contract_tests::server::{Response, Server};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use crate::random::{Random, oracle};
+use crate::schema;
+use crate::types::*;
+
+const PROVIDERS: [&str; 4] = ["openai", "anthropic", "gemini", "llamacpp"];
+
+/// A server that turns every request down, since only the request matters.
+struct Wire(Server);
+
+impl Wire {
+    fn new() -> Self {
+        Self(Server::script([Response::error(404, "no such model")]))
+    }
+
+    async fn sent(&self, provider: &str, json: &Value) -> Option<Value> {
+        let model = self.0.model(&format!("{provider}/m"));
+        let before = self.0.requests().len();
+        let contract = Contract::<Value>::new("Answer.").schema(schema(json)).model(model);
+        contract.ask().await.unwrap_err();
+        let body = self.0.requests()[before].json();
+        let places = [
+            "/response_format/json_schema/schema",
+            "/output_config/format/schema",
+            "/generationConfig/responseJsonSchema",
+        ];
+        places.iter().find_map(|place| body.pointer(place)).cloned()
+    }
+}
+
+fn of<T: JsonSchema>() -> Value {
+    schemars::schema_for!(T).to_value()
+}
+
+/// Fails unless `schema` keeps to what the provider documents.
+fn assert_in_subset(provider: &str, schema: &Value, is_root: bool) {
+    let is_strict = matches!(provider, "openai" | "anthropic");
+    let own = match provider {
+        "openai" => "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf pattern maxItems",
+        "anthropic" => "pattern",
+        "gemini" => "minimum maximum maxItems",
+        _ => {
+            "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength pattern \
+            maxItems prefixItems"
+        }
+    };
+    let common = "type enum format anyOf $ref $defs properties required additionalProperties items \
+        minItems";
+    let keywords = schema.as_object().expect("a schema is never a boolean");
+    for keyword in keywords.keys() {
+        assert!(own.split(' ').chain(common.split(' ')).any(|k| k == keyword), "{keyword}");
+    }
+    let forms = ["type", "anyOf", "$ref"].iter().filter(|form| keywords.contains_key(**form));
+    assert_eq!(forms.count(), 1, "{schema}");
+    assert!(schema.get("$ref").is_none() || (keywords.len() == 1 && schema["$ref"] != "#"));
+    assert!(!(is_strict && is_root) || schema["type"] == "object");
+    if let Some(fields) = schema["properties"].as_object() {
+        assert!(!is_strict || schema["additionalProperties"] == false);
+        assert!(provider != "openai" || schema["required"] == json!(Vec::from_iter(fields.keys())));
+    }
+    if let Some(pattern) = schema["pattern"].as_str() {
+        assert!(pattern.starts_with('^') && pattern.ends_with('$') && !pattern.contains(r"\d"));
+    }
+    assert!(provider != "anthropic" || schema["minItems"].as_u64() <= Some(1));
+    assert!(provider != "gemini" || schema.get("enum").is_none() || schema["type"] == "string");
+
+    let named = ["properties", "$defs"].map(|k| schema[k].as_object()).into_iter().flatten();
+    let listed = ["anyOf", "prefixItems"].map(|k| schema[k].as_array()).into_iter().flatten();
+    let others = schema.get("additionalProperties").filter(|others| !others.is_boolean());
+    let inner = named.flat_map(Map::values).chain(listed.flatten());
+    for inner in inner.chain(schema.get("items")).chain(others) {
+        assert_in_subset(provider, inner, false);
+    }
+}
+
+/// Lets fields be absent, where OpenAI would write null.
+fn require_nothing(schema: &mut Value) {
+    match schema {
+        Value::Object(keywords) => {
+            keywords.remove("required");
+            keywords.values_mut().for_each(require_nothing);
+        }
+        Value::Array(schemas) => schemas.iter_mut().for_each(require_nothing),
+        _ => {}
+    }
+}
+
+#[tokio::test]
+async fn random_schemas_keep_to_each_subset_and_allow_every_valid_answer() {
+    let mut checked = BTreeMap::<_, usize>::new();
+    for seed in 0..250 {
+        let mut random = Random::new(seed, true);
+        let document = random.document();
+        if Shape::new(&schema(&document)).is_err() {
+            continue;
+        }
+        let (wire, judge) = (Wire::new(), oracle(&document));
+        let values: Vec<_> = (0..30).map(|_| random.value(&document)).collect();
+        for provider in PROVIDERS {
+            let Some(mut native) = wire.sent(provider, &document).await else { continue };
+            assert_in_subset(provider, &native, true);
+            if provider == "openai" {
+                require_nothing(&mut native);
+            }
+            let (is_wrapped, native) =
+                (native["properties"].get("value").is_some(), oracle(&native));
+            for value in values.iter().filter(|value| judge.is_valid(value)) {
+                let sent = if is_wrapped { json!({"value": value}) } else { value.clone() };
+                assert!(native.is_valid(&sent), "{provider}, seed {seed}: {value} in {document}");
+                *checked.entry(provider).or_default() += 1;
+            }
+        }
+    }
+    assert!(PROVIDERS.iter().all(|provider| checked[provider] > 1000), "{checked:?}");
+}
+
+#[tokio::test]
+async fn a_type_that_does_not_fit_is_asked_for_by_the_prompt_alone() {
+    let deep =
+        (0..11).fold(json!({"type": "string"}), |inner, _| json!({"properties": {"a": inner}}));
+    let optional: Map<_, _> =
+        (0..25).map(|i| (format!("f{i}"), json!({"type": "string"}))).collect();
+    let cases = [
+        (of::<Invoice>(), "openai anthropic gemini llamacpp"),
+        (of::<Person>(), "openai anthropic gemini llamacpp"),
+        (of::<Option<Internal>>(), "openai anthropic gemini llamacpp"),
+        (of::<(External, Adjacent, Untagged)>(), "openai anthropic gemini llamacpp"),
+        (of::<(Constrained, Formats, WithVariant)>(), "openai anthropic gemini llamacpp"),
+        (of::<Tree>(), "openai llamacpp"),
+        (of::<Expr>(), "openai llamacpp"),
+        (of::<BTreeMap<u32, f64>>(), "gemini llamacpp"),
+        (of::<WithMap>(), "gemini llamacpp"),
+        (of::<Page<Value>>(), "gemini llamacpp"),
+        (of::<Value>(), ""),
+        (deep, "anthropic gemini llamacpp"),
+        (json!({"properties": optional}), "openai gemini llamacpp"),
+        (json!({"enum": Vec::from_iter(0..1001)}), "anthropic gemini llamacpp"),
+        // Wrapped, `{"value": null}` would have two readings.
+        (
+            json!({"type": ["object", "null"], "properties": {"value": {"type": "null"}}}),
+            "gemini llamacpp",
+        ),
+    ];
+    for (json, expected) in cases {
+        let (wire, mut fitting) = (Wire::new(), Vec::new());
+        for provider in PROVIDERS {
+            if let Some(native) = wire.sent(provider, &json).await {
+                assert_in_subset(provider, &native, true);
+                fitting.push(provider);
+            }
+        }
+        assert_eq!(fitting.join(" "), expected, "{json}");
+    }
+}
+
+#[tokio::test]
+async fn fields_keep_their_order_and_their_names() {
+    for provider in PROVIDERS {
+        let native = Wire::new().sent(provider, &of::<Keywords>()).await.unwrap();
+        let names: Vec<_> = native["properties"].as_object().unwrap().keys().collect();
+        assert_eq!(names, ["title", "description", "type", "properties"]);
+    }
+}
+
+#[tokio::test]
+async fn constraints_are_sent_where_they_are_understood() {
+    let native = Wire::new().sent("openai", &of::<Constrained>()).await.unwrap();
+    let expected = json!({
+        "code": {"type": "string", "pattern": "^[A-Z]+-[0-9]{1,3}$"},
+        "ratio": {"type": "number", "minimum": 0.5, "maximum": 1.5},
+        "counts": {
+            "type": "array",
+            "items": {"type": "integer", "minimum": 1},
+            "minItems": 2,
+            "maxItems": 3,
+        },
+        "sizes": {"type": "array", "items": {"type": "string", "enum": ["small", "large"]}},
+        "step": {"type": "integer"},
+    });
+    assert_eq!(native["properties"], expected);
+}
+
+#[tokio::test]
+async fn a_grammar_has_room_for_long_integers_and_no_bound_that_it_cannot_take() {
+    let wire = Wire::new();
+    let long = json!({"type": "integer", "minimum": 10_i64.pow(16), "maximum": i64::MAX - 1});
+    let cases = [
+        (of::<u8>(), json!({"type": "integer", "minimum": 0, "maximum": 255})),
+        (of::<u64>(), json!({"anyOf": [{"type": "integer", "minimum": 0}, long]})),
+        (
+            json!({"type": "integer", "minimum": 10_i64.pow(18)}),
+            json!({"anyOf": [{"type": "integer"}, long]}),
+        ),
+        (json!({"type": "string", "maxLength": 100_000}), json!({"type": "string"})),
+        (
+            json!({"type": "string", "minLength": 3, "maxLength": 2}),
+            json!({"type": "string", "minLength": 3}),
+        ),
+    ];
+    for (json, expected) in cases {
+        assert_eq!(wire.sent("llamacpp", &json).await, Some(expected));
+    }
+}
+
+#[tokio::test]
+async fn what_a_strict_schema_makes_a_model_write_is_read_back() {
+    async fn round_trip<T>(reply: Value, meant: Value)
+    where
+        T: DeserializeOwned + JsonSchema + PartialEq + Debug,
+    {
+        let server = Server::script([Response::chat(&reply)]);
+        let read =
+            Contract::<T>::new("Answer.").model(server.model("openai/m")).tries(0).ask().await;
+        assert_eq!(read.unwrap(), serde_json::from_value(meant).unwrap());
+        let native = &server.requests()[0].json()["response_format"]["json_schema"]["schema"];
+        assert!(oracle(native).is_valid(&reply), "{reply} in {native}");
+    }
+
+    round_trip::<u32>(json!({"value": 7}), json!(7)).await;
+    round_trip::<Vec<Size>>(json!({"value": ["small"]}), json!(["small"])).await;
+    round_trip::<Option<Item>>(json!({"value": null}), json!(null)).await;
+    round_trip::<Internal>(json!({"value": {"type": "stop"}}), json!({"type": "stop"})).await;
+    let city = json!({"city": "Oslo"});
+    round_trip::<Option<Filter>>(json!({"value": city}), city).await;
+    round_trip::<Option<Filter>>(json!({"value": null}), json!(null)).await;
+    round_trip::<Renamed>(
+        json!({"firstName": "A", "e-mail": "b", "retryCount": null}),
+        json!({"firstName": "A", "e-mail": "b"}),
+    )
+    .await;
+    round_trip::<BTreeMap<Size, f64>>(json!({"large": null, "small": 1.5}), json!({"small": 1.5}))
+        .await;
+}
