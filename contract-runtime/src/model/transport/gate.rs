@@ -14,8 +14,12 @@ use super::retry::past_deadline;
 use crate::model::{ModelError, Request, Usage};
 use crate::{ErrorKind, lock};
 
+/// How long the first in the queue has to take its turn, before the last may take it. The first may
+/// sit in a buffered stream whose consumer is the last, and then neither would ever move.
+const GRACE: Duration = Duration::from_millis(100);
+
 /// Admits requests in the order that they came. It has no task or timer of its own, so it belongs
-/// to no runtime: whoever touches it moves the queue along.
+/// to no runtime: those at the two ends of the queue keep watch.
 #[derive(Default)]
 pub(in crate::model) struct Gate(Mutex<State>);
 
@@ -26,23 +30,11 @@ struct State {
     health: Health,
     in_flight: usize,
     tickets: u64,
-    /// By ticket. A pass that is not in here has been admitted.
-    queue: BTreeMap<u64, Waiter>,
-    alarm: Option<Alarm>,
+    /// Each waiter's bell, by ticket. A pass that is not in here has been admitted.
+    queue: BTreeMap<u64, Arc<Notify>>,
+    /// Since when the first in the queue has not answered its bell.
+    unanswered: Option<Instant>,
     last_used: Option<Instant>,
-}
-
-struct Waiter {
-    tokens: u32,
-    bell: Arc<Notify>,
-}
-
-/// When the queue can next move, and who keeps a timer for that. The last waiter does as well as
-/// the first, who may sit in a buffered stream that is not being polled.
-#[derive(Clone, Copy, PartialEq)]
-struct Alarm {
-    at: Instant,
-    keepers: [u64; 2],
 }
 
 /// A place in the queue, and then among the requests in flight. Dropping it frees the place.
@@ -68,7 +60,7 @@ impl Gate {
     pub(in crate::model) fn set_limits(&self, change: impl FnOnce(&mut Limits)) {
         let mut state = lock(&self.0);
         change(&mut state.limits);
-        state.advance();
+        state.ring();
     }
 
     /// Joins the queue, under an earlier ticket if there is one, and says if there is no wait.
@@ -82,7 +74,7 @@ impl Gate {
         if is_open {
             state.admit(now, ticket, tokens);
         } else {
-            state.queue.insert(ticket, Waiter { tokens, bell: Arc::default() });
+            state.queue.insert(ticket, Arc::default());
         }
         (Pass { gate: self, ticket, tokens, outcome: Outcome::Unknown }, is_open)
     }
@@ -129,28 +121,30 @@ impl State {
         self.limits.tokens.spend(now, tokens);
     }
 
-    /// Admits all who may go, and sets the alarm if the rest are waiting for a time.
-    fn advance(&mut self) {
-        let earlier = self.alarm.take();
-        while self.has_room() && !self.queue.is_empty() {
-            let now = Instant::now();
-            if let Some(at) = self.opens_at().filter(|at| *at > now) {
-                return self.set_alarm(at, earlier);
-            }
-            if let Some((ticket, waiter)) = self.queue.pop_first() {
-                self.admit(now, ticket, waiter.tokens);
-                waiter.bell.notify_one();
-            }
-        }
+    /// When a waiter may go, or `None` if it must wait for its bell.
+    fn turn(&mut self, now: Instant, ticket: u64) -> Option<Instant> {
+        let turn = if self.is_first(ticket) {
+            self.unanswered = None;
+            self.opens_at().unwrap_or(now)
+        } else if self.queue.keys().next_back() == Some(&ticket) {
+            self.opens_at().max(self.unanswered)? + GRACE
+        } else {
+            return None;
+        };
+        self.has_room().then_some(turn)
     }
 
-    fn set_alarm(&mut self, at: Instant, earlier: Option<Alarm>) {
-        if let Some((first, last)) = self.queue.first_key_value().zip(self.queue.last_key_value()) {
-            self.alarm = Some(Alarm { at, keepers: [*first.0, *last.0] });
-            if self.alarm != earlier {
-                first.1.bell.notify_one();
-                last.1.bell.notify_one();
-            }
+    fn is_first(&self, ticket: u64) -> bool {
+        self.queue.keys().next() == Some(&ticket)
+    }
+
+    /// Tells the two ends of the queue that something has changed.
+    fn ring(&mut self) {
+        let mut bells = self.queue.values();
+        if let Some(first) = bells.next().filter(|_| self.has_room()) {
+            first.notify_one();
+            bells.next_back().inspect(|last| last.notify_one());
+            self.unanswered.get_or_insert_with(Instant::now);
         }
     }
 }
@@ -163,20 +157,26 @@ impl Pass<'_> {
     /// Waits to be admitted, unless the provider has paused us until after `deadline`.
     pub(super) async fn wait(&self, deadline: Option<Instant>) -> Result<(), ModelError> {
         loop {
-            let (bell, alarm) = {
-                let mut state = lock(&self.gate.0);
-                state.advance();
-                let Some(waiter) = state.queue.get(&self.ticket) else { return Ok(()) };
+            let (bell, turn) = {
+                let (mut state, now) = (lock(&self.gate.0), Instant::now());
+                let Some(bell) = state.queue.get(&self.ticket).cloned() else { return Ok(()) };
+                let turn = state.turn(now, self.ticket);
+                if turn.is_some_and(|turn| turn <= now) {
+                    state.queue.remove(&self.ticket);
+                    state.admit(now, self.ticket, self.tokens);
+                    state.ring();
+                    return Ok(());
+                }
                 if let Some((until, deadline)) = state.pace.paused_until().zip(deadline)
                     && until >= deadline
                 {
                     let error = ModelError::new(ErrorKind::RateLimited, "paused after a 429");
-                    return Err(past_deadline(error, until - Instant::now()));
+                    return Err(past_deadline(error, until - now));
                 }
-                (waiter.bell.clone(), state.alarm)
+                (bell, turn)
             };
-            match alarm.filter(|alarm| alarm.keepers.contains(&self.ticket)) {
-                Some(alarm) => _ = timeout_at(alarm.at, bell.notified()).await,
+            match turn {
+                Some(turn) => _ = timeout_at(turn, bell.notified()).await,
                 None => bell.notified().await,
             }
         }
@@ -200,6 +200,9 @@ impl Pass<'_> {
 impl Drop for Pass<'_> {
     fn drop(&mut self) {
         let mut state = lock(&self.gate.0);
+        if state.is_first(self.ticket) {
+            state.unanswered = None;
+        }
         if state.queue.remove(&self.ticket).is_none() {
             state.in_flight -= 1;
         }
@@ -216,6 +219,6 @@ impl Drop for Pass<'_> {
                 }
             }
         }
-        state.advance();
+        state.ring();
     }
 }

@@ -8,6 +8,7 @@ mod limits;
 mod pace;
 mod retry;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -50,7 +51,27 @@ struct Errand<'a> {
     sent: u32,
 }
 
-/// Tries each route in turn, passing over one that is known to be down while a later one is not.
+/// The routes in the order to try them: one that is known to be down comes after those that are not.
+struct Choices<'a> {
+    rest: std::slice::Iter<'a, Route>,
+    passed_over: VecDeque<&'a Route>,
+}
+
+impl<'a> Choices<'a> {
+    /// The next route, and whether to give up on it early.
+    fn next(&mut self) -> Option<(&'a Route, bool)> {
+        while let Some(route) = self.rest.next() {
+            let has_fallback = self.rest.clone().any(|later| !later.gate.is_down());
+            if !has_fallback || route.gate.is_worth_trying() {
+                return Some((route, has_fallback));
+            }
+            self.passed_over.push_back(route);
+        }
+        self.passed_over.pop_front().map(|route| (route, true))
+    }
+}
+
+/// Tries each route in turn, for as long as the fault is the provider's.
 pub(super) async fn deliver(
     routes: &[Route],
     request: &Request,
@@ -59,17 +80,12 @@ pub(super) async fn deliver(
 ) -> Delivery {
     let mut errand = Errand { request, deltas, deadline, sent: 0 };
     let mut failed: Option<(&Route, ModelError)> = None;
-    let mut rest = routes;
-    while let [route, later @ ..] = rest {
-        rest = later;
-        let has_fallback = later.iter().any(|route| !route.gate.is_down());
-        if has_fallback && !route.gate.is_worth_trying() {
-            continue;
-        }
+    let mut choices = Choices { rest: routes.iter(), passed_over: VecDeque::new() };
+    while let Some((route, is_hasty)) = choices.next() {
         if failed.is_some() {
             errand.restart();
         }
-        let mut error = match route.send(&mut errand, has_fallback).await {
+        let mut error = match route.send(&mut errand, is_hasty).await {
             Ok(reply) => return errand.end(route.name.clone(), Ok(reply)),
             Err(error) => error,
         };
@@ -107,13 +123,17 @@ impl Route {
     }
 
     /// Sends the request until it is answered, or the policy gives up.
-    async fn send(&self, errand: &mut Errand<'_>, has_fallback: bool) -> Result<Reply, ModelError> {
+    async fn send(&self, errand: &mut Errand<'_>, is_hasty: bool) -> Result<Reply, ModelError> {
         let mut attempts = Attempts::default();
         let mut ticket = None;
         loop {
             let (pass, is_admitted) = self.gate.join(ticket, errand.request);
             if !is_admitted {
+                let was_up = !self.gate.is_down();
                 Box::pin(pass.wait(errand.deadline)).await?;
+                if is_hasty && was_up && self.gate.is_down() {
+                    return Err(ModelError::transport("it went down while this call waited"));
+                }
             }
             errand.sent = errand.sent.saturating_add(1);
             let reply = self.provider.complete(errand.request, errand.deltas);
@@ -135,7 +155,7 @@ impl Route {
             pass.failed(&error, Some(wait).filter(|wait| self.retry.allows(*wait)));
 
             let is_spent = attempts.are_spent(&self.retry)
-                || has_fallback && (attempts.justify_fallback() || self.gate.is_down());
+                || is_hasty && (attempts.justify_fallback() || self.gate.is_down());
             if !error.0.transient || is_spent || !self.retry.allows(wait) {
                 self.gate.gave_up(&error);
                 return Err(attempts.explain(&self.retry, error));

@@ -18,6 +18,9 @@ const HISTORY: usize = 1024;
 const NEIGHBOURS: usize = 16;
 /// After so long without a refusal, the next one is news, and pauses everyone.
 const CALM: Duration = Duration::from_secs(10);
+/// No limit by the minute refuses everything for so long. Calls had better use up their attempts
+/// together than take turns at it for hours.
+const HOPELESS: Duration = Duration::from_secs(120);
 /// Requests a second. A lower limit is met by pausing, at the cost of one refusal a pause.
 const SLOWEST: f64 = 1.0;
 /// The seconds that the rate takes to double. In twice that time it grows sixteenfold.
@@ -36,6 +39,8 @@ pub(super) struct Pace {
     rate: Option<Rate>,
     next_slot: Option<Instant>,
     last_refusal: Option<Instant>,
+    /// Since when every request has been refused.
+    shut_since: Option<Instant>,
 }
 
 struct Sent {
@@ -109,7 +114,7 @@ impl Pace {
         if let Some(pause) = &mut self.pause {
             pause.until = pause.until.max(now + wait);
             pause.shows_limit |= shows_limit;
-        } else if is_news || shows_limit || self.history.len() < NEIGHBOURS {
+        } else if is_news || shows_limit || self.history.iter().all(|sent| sent.refused) {
             self.pause = Some(Pause { until: now + wait, cause: (sent_at, wait), shows_limit });
         } else if let Some(rate) = &mut self.rate {
             let setback = Duration::from_secs_f64(SETBACK / rate.at(now));
@@ -126,8 +131,11 @@ impl Pace {
 
     /// Learns when the pause ends, since by then every refusal is in.
     fn resume(&mut self, now: Instant, pause: &Pause) {
-        let measured = self.admitted_rate(pause).filter(|_| pause.shows_limit);
-        let per_second = measured.or(self.rate.map(|rate| rate.at(pause.cause.0)));
+        let admitted = self.admitted_rate(pause);
+        self.shut_since = admitted.is_none().then(|| self.shut_since.unwrap_or(now));
+        let is_hopeless = self.shut_since.is_some_and(|since| now - since > HOPELESS);
+        let before = self.rate.filter(|_| !is_hopeless).map(|rate| rate.at(pause.cause.0));
+        let per_second = admitted.filter(|_| pause.shows_limit).or(before);
         self.rate = per_second.map(|per_second| Rate { per_second, climbing_since: now });
         self.history.clear();
     }

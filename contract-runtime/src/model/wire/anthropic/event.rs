@@ -75,14 +75,14 @@ pub(super) struct Delta {
     pub(super) stop_details: Option<StopDetails>,
 }
 
-/// The fields of the blocks that we read.
+/// The fields of the blocks that we read. In a block of another type, they may hold anything.
 #[derive(Deserialize)]
 pub(super) struct Fields<'a> {
     pub(super) r#type: Option<BlockType>,
-    pub(super) text: Option<String>,
-    pub(super) id: Option<String>,
-    pub(super) name: Option<String>,
     #[serde(borrow)]
+    pub(super) text: Option<&'a RawValue>,
+    pub(super) id: Option<&'a RawValue>,
+    pub(super) name: Option<&'a RawValue>,
     pub(super) input: Option<&'a RawValue>,
 }
 

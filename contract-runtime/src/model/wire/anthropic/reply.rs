@@ -105,11 +105,14 @@ impl Block {
     fn read(raw: &RawValue) -> Result<Self, ModelError> {
         let raw = raw.get().as_bytes();
         let Fields { r#type, text, id, name, input } = json::read(raw)?;
+        let string = |field: Option<&RawValue>| {
+            field.map_or(Ok(String::new()), |field| json::read(field.get().as_bytes()))
+        };
         let part = match r#type {
-            None | Some(BlockType::Text) => Part::Text(text.unwrap_or_default()),
+            None | Some(BlockType::Text) => Part::Text(string(text)?),
             Some(BlockType::ToolUse) => Part::ToolCall(ToolCall {
-                id: id.unwrap_or_default(),
-                name: name.unwrap_or_default(),
+                id: string(id)?,
+                name: string(name)?,
                 arguments: input.map(|input| input.get().to_owned()).unwrap_or_default(),
             }),
             Some(BlockType::Other) => {
