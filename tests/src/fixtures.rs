@@ -83,8 +83,8 @@ pub fn all_text(request: &Request) -> String {
     format!("{}\n{}", request.system, turns.join("\n"))
 }
 
-/// Runs the calling test again in a process with these variables, since a test cannot safely set
-/// its own. Gives that process's stderr once it has passed, and `None` inside it.
+/// Runs the calling test again in a process with only these variables, since a test cannot safely
+/// set its own. Gives that process's stderr once it has passed, and `None` inside it.
 pub fn rerun_with(variables: &[(&str, &str)]) -> Option<String> {
     const INSIDE: &str = "CONTRACT_TEST_RERUN";
     if std::env::var_os(INSIDE).is_some() {
@@ -92,6 +92,9 @@ pub fn rerun_with(variables: &[(&str, &str)]) -> Option<String> {
     }
     let output = std::process::Command::new(std::env::current_exe().unwrap())
         .args([std::thread::current().name().unwrap(), "--exact", "--nocapture"])
+        .env_clear()
+        // Windows has no sockets without it.
+        .envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)))
         .env(INSIDE, "1")
         .envs(variables.iter().copied())
         .output()

@@ -1,4 +1,5 @@
 //! Fixtures that the tests share.
 
 pub mod fixtures;
+pub mod limiter;
 pub mod server;

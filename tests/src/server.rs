@@ -238,6 +238,10 @@ impl Server {
         self.shared.received.lock().unwrap().clone().unwrap_or_default()
     }
 
+    pub fn bodies(&self) -> Vec<Value> {
+        self.requests().iter().map(Received::json).collect()
+    }
+
     pub fn open_connections(&self) -> usize {
         self.shared.open.load(SeqCst)
     }

@@ -1,0 +1,78 @@
+//! `Model::from_fn`, with a client of the user's.
+
+use std::error::Error;
+
+use contract_runtime::model::{ModelError, Reply, Request, Stop};
+use contract_runtime::{CallExt, ErrorKind, Model};
+use contract_tests::server::{Response, Server};
+use serde_json::json;
+
+use crate::{Fake, OPENAI, ask, contract, fault};
+
+#[tokio::test(start_paused = true)]
+async fn the_class_of_an_error_decides_what_is_sent_again() {
+    use ErrorKind::{Auth, Quota, RateLimited, Rejected, Timeout, Transport};
+    for (kind, requests) in
+        [(Transport, 8), (RateLimited, 8), (Timeout, 2), (Auth, 1), (Quota, 1), (Rejected, 1)]
+    {
+        let fake = Fake::failing(fault(kind));
+        assert_eq!((ask(&fake.model).await.unwrap_err().kind(), fake.requests()), (kind, requests));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_unclassed_error_is_not_sent_again_and_stays_the_source() {
+    let fake = Fake::failing(std::io::Error::other("pipe burst").into());
+    let error = ask(&fake.model).await.unwrap_err();
+
+    assert_eq!(fake.requests(), 1);
+    assert!(error.source().unwrap().is::<std::io::Error>());
+}
+
+#[tokio::test]
+async fn a_client_that_speaks_openai_sends_what_ours_does_and_gets_retries() {
+    let server = Server::script([Response::error(503, "busy"), Response::chat("Hi.")]);
+    let (client, url) =
+        (reqwest::Client::builder().no_proxy().build().unwrap(), server.url().to_owned());
+    let own = Model::from_fn(move |request| {
+        let post = client.post(&url);
+        async move {
+            let response = post.body(request.to_openai("test")?.to_string()).send().await?;
+            let (status, body) = (response.status(), response.bytes().await?);
+            if !status.is_success() {
+                return Err(ModelError::from_response(status.as_u16(), body));
+            }
+            Reply::from_openai(&serde_json::from_slice(&body)?)
+        }
+    });
+    for model in [own, server.model(OPENAI)] {
+        let call = contract(&model, "Hello.").temperature(0.5).max_tokens(9).ask();
+        let (answer, report) = call.with_report().await;
+        assert_eq!((answer.unwrap().as_str(), report.usage().total()), ("Hi.", 15));
+    }
+    let bodies = server.bodies();
+    assert_eq!(bodies.len(), 3);
+    assert_eq!(bodies[1], bodies[2]);
+}
+
+#[test]
+fn replies_convert_with_their_stop_reasons_calls_and_errors() {
+    let read = |message, reason| {
+        Reply::from_openai(&json!({"choices": [{"message": message, "finish_reason": reason}]}))
+    };
+    let cut = read(json!({"content": "Hal"}), "length").unwrap();
+    assert_eq!(cut.stop, Stop::CutOff { default_limit: None });
+    assert_eq!(read(json!({"refusal": "No."}), "stop").unwrap().stop, Stop::Refused("No.".into()));
+    let call = json!({"id": "c", "function": {"name": "look", "arguments": "{\"at\":1}"}});
+    let calling = read(json!({"content": null, "tool_calls": [call]}), "tool_calls").unwrap();
+    assert_eq!(calling.tool_calls().next().unwrap().arguments, r#"{"at":1}"#);
+
+    for (body, kind) in [
+        (json!({"choices": []}), ErrorKind::Transport),
+        (json!(null), ErrorKind::Transport),
+        (json!({"error": {"message": "Pay", "code": "insufficient_quota"}}), ErrorKind::Quota),
+    ] {
+        assert_eq!(Reply::from_openai(&body).unwrap_err().kind(), kind);
+    }
+    assert_eq!(Request::default().to_openai("m").unwrap()["messages"][0]["role"], "user");
+}
