@@ -31,7 +31,7 @@ pub use kind::ErrorKind;
 pub use model::Model;
 pub use options::Policy;
 pub use prompt::{Media, Prompt};
-pub use reader::{Partial, Repair, read};
+pub use reader::{Partial, Repair, RepairKind, read};
 pub use recording::Recording;
 pub use report::{Report, Statistics};
 pub use scope::RetryReason;

@@ -59,7 +59,7 @@ pub(super) fn results(results: &[ToolResult]) -> String {
 }
 
 pub(super) fn repairs(repairs: &[Repair]) -> String {
-    repairs.iter().fold("repaired".into(), |text, repair| text + &format!("\n- {repair:?}"))
+    repairs.iter().fold("repaired".into(), |text, repair| text + &format!("\n- {repair}"))
 }
 
 pub(super) fn violations(violations: &Violations) -> String {

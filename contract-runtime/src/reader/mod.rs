@@ -1,22 +1,54 @@
-//! From a reply's text to a value.
+//! From a reply's text to a value: everything that has one meaning is recovered, and nothing is
+//! guessed.
+//!
+//! `syntax` parses JSON as models write it onto a `tape`. `find` picks the answer from among prose,
+//! reasoning and other candidates, asking `fit` how each one fits the shape. `decode` gives the
+//! result to the type. `partial` drives the same stages as a reply arrives.
 
-use std::borrow::Cow;
+mod decode;
+mod find;
+mod fit;
+mod partial;
+mod repair;
+mod syntax;
+mod tape;
+mod text;
 
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use decode::{Decode, Decoder};
+use find::{Answer, Reply};
+use fit::{Draft, Guide, Mark};
+pub use partial::Partial;
+pub(crate) use partial::PartialReader;
+use repair::Kinds;
+pub use repair::{Repair, RepairKind};
+pub(crate) use text::read_text;
 
 use crate::{Shape, Violation, Violations};
 
+/// The most bytes that a reply may have: about four million tokens.
+const MAX_BYTES: usize = 16 << 20;
+
 /// Reads a model's reply as a `T`.
+///
+/// The answer may stand among prose, fences and reasoning, and have the slips of syntax that
+/// models make. What could mean two things, or is cut off, is refused, with every violation.
+///
+/// ```
+/// # use contract_runtime::read;
+/// let sizes: Vec<u8> = read("Here you go: ['38', 40.0,] // in stock")?;
+/// assert_eq!(sizes, [38, 40]);
+///
+/// let violations = read::<Vec<u8>>("[38, 40.5, 300]").unwrap_err();
+/// assert_eq!([violations[0].pointer(), violations[1].pointer()], ["/1", "/2"]);
+/// # Ok::<(), contract_runtime::Violations>(())
+/// ```
 pub fn read<T: DeserializeOwned + JsonSchema>(reply: &str) -> Result<T, Violations> {
     let shape = Shape::of::<T>().map_err(|error| Violation::new(error.to_string()))?;
     read_as(&shape, reply).map(|reading| reading.value).map_err(|rejection| rejection.violations)
 }
-
-/// One thing that the reader put right.
-#[derive(Clone, Debug, Serialize)]
-pub struct Repair {}
 
 pub(crate) struct Reading<T> {
     pub(crate) value: T,
@@ -33,54 +65,93 @@ pub(crate) struct Rejection {
     pub(crate) draft: Option<String>,
 }
 
+impl From<Violation> for Rejection {
+    fn from(violation: Violation) -> Self {
+        Self { violations: violation.into(), repairs: Vec::new(), draft: None }
+    }
+}
+
 /// Reads `reply` as a `T` that fits `shape`.
 pub(crate) fn read_as<T: DeserializeOwned>(
-    _shape: &Shape,
+    shape: &Shape,
     reply: &str,
 ) -> Result<Reading<T>, Rejection> {
-    match serde_json::from_str(reply) {
-        Ok(value) => Ok(Reading { value, repairs: Vec::new() }),
-        Err(error) => Err(Rejection {
-            violations: Violation::new("expected JSON of the type")
-                .with_found(error.to_string())
-                .into(),
-            repairs: Vec::new(),
-            draft: None,
-        }),
-    }
+    let mut value = None;
+    let repairs = read_with(shape, reply, &mut |answer| {
+        value = Some(T::deserialize(answer)?);
+        Ok(())
+    })?;
+    Ok(Reading { value: value.ok_or_else(undecoded)?, repairs })
 }
 
 /// Like [`read_as`], but gives the answer as compact strict JSON, with every digit kept.
 pub(crate) fn read_json(shape: &Shape, reply: &str) -> Result<Reading<String>, Rejection> {
-    read_as::<serde_json::Value>(shape, reply)
-        .map(|Reading { value, repairs }| Reading { value: value.to_string(), repairs })
+    let mut value = String::new();
+    let repairs = read_with(shape, reply, &mut |answer| {
+        value = answer.to_json();
+        Ok(())
+    })?;
+    Ok(Reading { value, repairs })
 }
 
-/// A plain-text answer: the reply less its reasoning. `None` if the reasoning never ends.
-pub(crate) fn read_text(reply: &str) -> Option<Cow<'_, str>> {
-    Some(reply.trim().into())
+fn undecoded() -> Violation {
+    Violation::new("the answer could not be decoded")
 }
 
-/// Follows a reply as it arrives.
-pub(crate) struct PartialReader {}
-
-impl PartialReader {
-    /// Without a shape, the answer is plain text.
-    pub(crate) fn new(_shape: Option<Shape>) -> Self {
-        Self {}
+/// On success, the last call of `decode` was given the answer.
+fn read_with(shape: &Shape, reply: &str, decode: Decode<'_>) -> Result<Vec<Repair>, Rejection> {
+    if reply.len() > MAX_BYTES {
+        return Err(Violation::new(format!("the reply must be at most {MAX_BYTES} bytes")).into());
     }
-
-    /// Takes more of the reply, and says whether the answer so far has changed.
-    pub(crate) fn push(&mut self, _text: &str) -> bool {
-        false
-    }
-
-    /// The answer so far, in time that does not grow with its length.
-    pub(crate) fn snapshot(&self, _ask: usize) -> Partial {
-        Partial {}
+    let reply = Reply::new(Guide::new(shape), reply)?;
+    let (mut decoder, mut aliases) = (Decoder::new(decode), Vec::new());
+    loop {
+        let Answer { value, mut fit, repairs, is_sole } =
+            reply.answer(Guide { shape, aliases: &aliases })?;
+        if fit.is_untouched() && decoder.decode(value).is_ok() {
+            return Ok(whole_reply(repairs));
+        }
+        let mut draft = Draft::new(value, &mut fit, shape);
+        if let Some(alias) = decoder.find_alias(&mut draft, shape, &aliases)? {
+            aliases.push(alias);
+        } else {
+            decoder.mark_objections(&mut draft);
+            return conclude(draft, whole_reply(repairs), is_sole);
+        }
     }
 }
 
-/// An answer so far. It has passed no check.
-#[derive(Clone, Debug, Serialize)]
-pub struct Partial {}
+fn whole_reply(kinds: Kinds) -> Vec<Repair> {
+    kinds.iter().map(|kind| Repair::new(kind, String::new())).collect()
+}
+
+/// Gives each of a draft's marks its pointer.
+fn conclude(
+    Draft { tape, mut marks, .. }: Draft<'_>,
+    mut repairs: Vec<Repair>,
+    is_sole: bool,
+) -> Result<Vec<Repair>, Rejection> {
+    let root = tape.value(0);
+    marks.sort_by_key(|&(at, _)| at);
+    // Apart, so that no number of repairs can crowd out a violation.
+    let (faults, mended): (Vec<_>, Vec<_>) =
+        marks.into_iter().partition(|(_, mark)| matches!(mark, Mark::Violation(_)));
+    let mut violations = Violations::new();
+    for marks in [faults, mended] {
+        let pointers = tape::pointers(root, marks.iter().map(|&(at, _)| at));
+        for ((_, mark), pointer) in marks.into_iter().zip(pointers) {
+            match mark {
+                Mark::Repair(kind) => repairs.push(Repair::new(kind, pointer)),
+                Mark::Unknown(_) => repairs.push(Repair::new(RepairKind::UnknownKey, pointer)),
+                Mark::Violation(violation) => {
+                    let pointer = pointer + violation.pointer();
+                    violations.push(violation.at(pointer));
+                }
+            }
+        }
+    }
+    if violations.is_empty() {
+        return Ok(repairs);
+    }
+    Err(Rejection { violations, repairs, draft: is_sole.then(|| root.to_json()) })
+}

@@ -156,8 +156,8 @@ impl Patch {
     }
 }
 
-fn reshapes(_repair: &crate::Repair) -> bool {
-    false
+fn reshapes(repair: &crate::Repair) -> bool {
+    repair.kind().reshapes()
 }
 
 /// The outermost of `places`, if they are a small part of the answer and hold no list, which a new

@@ -90,14 +90,15 @@ impl Follower {
         lock(&self.state).muted = true;
     }
 
-    /// Shows a whole answer, unless it has already come in pieces.
+    /// Shows a whole answer, or what is left of it if it has come in pieces.
     pub(crate) fn show_whole(&self, answer: &str) {
-        let mut state = lock(&self.state);
+        let state = &mut *lock(&self.state);
         state.muted = false;
-        let streamed = state.reader.is_some();
-        drop(state);
-        if !streamed {
-            self.text(answer);
+        let rest = if state.reader.is_some() { "" } else { answer };
+        let reader = state.reader.get_or_insert_with(|| PartialReader::new(self.shape.clone()));
+        if reader.finish(rest) {
+            state.shown = true;
+            self.feed.put(self.ask, News::Partial(reader.snapshot(self.ask)));
         }
     }
 

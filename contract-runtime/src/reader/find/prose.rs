@@ -1,0 +1,118 @@
+//! A number, a boolean or a variant that stands in prose with no JSON around it.
+
+use crate::reader::fit::{Draft, Guide};
+use crate::reader::syntax::is_space;
+use crate::reader::tape::{Form, Tape, number};
+
+/// No scalar that can be told from prose is longer, and no label.
+const MAX_LINE: usize = 400;
+
+pub(super) enum Stated<'a> {
+    Nothing,
+    One(Form, &'a str),
+    Several,
+}
+
+/// The scalar that has a line of `body` to itself, or ends one after a label, unless the prose
+/// names another.
+pub(super) fn scalar<'a>(guide: Guide<'_>, body: &'a str) -> Stated<'a> {
+    let reading = |(form, text): (Form, &str)| {
+        let tape = Tape::scalar(form, text);
+        let mut fit = guide.fit_prose(tape.value(0));
+        fit.is_sound().then(|| Draft::canonical(tape.value(0), &mut fit))
+    };
+    let lines = || body.lines().map(unmarked).filter(|line| !line.is_empty());
+    let count = lines().count();
+    let mut stated = lines().enumerate().filter_map(|(position, line)| {
+        let line = Some(line).filter(|line| line.len() <= MAX_LINE)?;
+        if let Some(value) = reading(word(line)) {
+            return Some((position + 1, word(line), value));
+        }
+        // Before a label, the prose may be weighing that value against others.
+        let labelled = word(after_label(line).filter(|_| position == 0 || position + 1 == count)?);
+        Some((0, labelled, reading(labelled)?))
+    });
+    let Some((rivals_from, (form, text), value)) = stated.next() else {
+        // A lone word is the answer, though a wrong one.
+        let lone = lines().next().map(word).filter(|(_, text)| !text.contains(is_space));
+        return lone
+            .filter(|_| count == 1)
+            .map_or(Stated::Nothing, |(f, text)| Stated::One(f, text));
+    };
+    let words = lines().skip(rivals_from).flat_map(|line| line.split([' ', '/', ':', '(', ')']));
+    let mentions = words.map(|text| word(text.trim_end_matches([',', ';', '?'])));
+    // These are too common in prose to be an answer.
+    let is_common = |text: &str| matches!(text, "no" | "none");
+    let mut rivals = mentions.filter(|(_, text)| !is_common(text)).filter_map(reading);
+    if stated.any(|(.., other)| other != value) || rivals.any(|other| other != value) {
+        return Stated::Several;
+    }
+    Stated::One(form, text)
+}
+
+/// A line less its fences and the tags at its ends.
+fn unmarked(line: &str) -> &str {
+    let mut line = line.trim_matches(is_space);
+    if let Some(fenced) = line.strip_prefix("```") {
+        let is_closed = fenced.ends_with("```");
+        line =
+            if is_closed { fenced.trim_start_matches("json ").trim_end_matches('`') } else { "" };
+    }
+    if let Some((_, rest)) = line.strip_prefix('<').and_then(|tag| tag.split_once('>')) {
+        line = rest;
+    }
+    if let Some((rest, _)) = line.strip_suffix('>').and_then(|tag| tag.rsplit_once("</")) {
+        line = rest;
+    }
+    line.trim_matches(is_space)
+}
+
+/// `text` less its emphasis, quotes and full stop.
+fn word(text: &str) -> (Form, &str) {
+    let is_dressing = |c| is_space(c) || "*`'‘’“”".contains(c);
+    let text = text.trim_matches(is_dressing);
+    let text = text.strip_suffix(['.', '!', '。']).unwrap_or(text).trim_matches(is_dressing);
+    let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+    match (quoted.filter(|text| !text.contains(['"', '\\'])), text) {
+        (Some(text), _) => (Form::String, text),
+        (_, "null") => (Form::Null, text),
+        (_, "true" | "false") => (Form::Boolean, text),
+        _ if number::is_strict(text) => (Form::Number, text),
+        _ => (Form::Bare, text),
+    }
+}
+
+/// What follows `Label:` or `the answer is`, unless the label denies it or is about something else.
+fn after_label(line: &str) -> Option<&str> {
+    const DOUBTS: [&str; 22] = [
+        "about",
+        "approximately",
+        "cannot",
+        "confidence",
+        "error",
+        "example",
+        "except",
+        "if",
+        "least",
+        "maybe",
+        "most",
+        "never",
+        "no",
+        "not",
+        "note",
+        "or",
+        "perhaps",
+        "sorry",
+        "status",
+        "t",
+        "unable",
+        "unless",
+    ];
+    let (label, value) = line
+        .rsplit_once(": ")
+        .or_else(|| line.rsplit_once(":** "))
+        .or_else(|| line.rsplit_once("answer is "))?;
+    let mut words = label.split(|c: char| !c.is_alphabetic());
+    (!words.any(|word| DOUBTS.iter().any(|doubt| doubt.eq_ignore_ascii_case(word))))
+        .then_some(value)
+}

@@ -1,0 +1,81 @@
+//! Lists, tuples and sets.
+
+use std::collections::HashSet;
+
+use super::{Change, Draft, Fault, Fitter, is_placeholder, scalar};
+use crate::reader::tape::{Form, Value};
+use crate::shape::node::{Count, Kind, List};
+
+impl Fitter<'_> {
+    pub(super) fn list(&mut self, value: Value<'_>, list: &List) {
+        let mut prefix = list.prefix.iter().copied();
+        let mut seen = list.unique.then(HashSet::new);
+        let mut has_repeat = false;
+        for item in value.items() {
+            let node = prefix.next().unwrap_or(list.rest);
+            let Some(seen) = &mut seen else {
+                self.value(item, node);
+                continue;
+            };
+            // Items are compared as they will be read: a set would drop one of `1` and `"1"`.
+            let before = self.checkpoint();
+            self.value(item, node);
+            let mut fit = self.undo(before);
+            has_repeat |= fit.is_sound() && !seen.insert(Draft::canonical(item, &mut fit));
+            self.redo(fit);
+        }
+        if has_repeat {
+            self.fault(value, Fault::Rule("must not hold the same item twice".into()));
+        }
+        self.count(value, value.len(), list.length, "items");
+    }
+
+    #[inline]
+    pub(super) fn count(&mut self, value: Value<'_>, found: usize, count: Count, things: &str) {
+        if !count.admits(found) {
+            let rule = match count.max {
+                Some(max) if max == count.min => format!("must have exactly {max} {things}"),
+                Some(max) if found > max => format!("must have at most {max} {things}"),
+                _ => format!("must have at least {} {things}", count.min),
+            };
+            self.fault(value, Fault::Rule(rule.into()));
+        }
+    }
+
+    /// Takes `value` as the only item of `list`, if it can be nothing else.
+    pub(super) fn wrap(&mut self, value: Value<'_>, list: &List) -> bool {
+        let node = list.prefix.first().copied().unwrap_or(list.rest);
+        let is_one_item = match (value.form(), self.guide.kind(node)) {
+            (_, Kind::Any | Kind::List(_)) | (Form::Number, Kind::String(_)) => false,
+            (Form::Object, _) => value.len() > 0,
+            (Form::Number | Form::Boolean, _) => true,
+            (Form::String | Form::Bare, _) => is_one_word(value),
+            _ => false,
+        };
+        if !is_one_item
+            || !list.length.admits(1)
+            || self.is_prose
+            || self.wrapping == Some(value.index)
+        {
+            return false;
+        }
+        let outer = self.wrapping.replace(value.index);
+        let fits = self.attempt(|fitter| {
+            fitter.note(value, Change::Wrap);
+            fitter.value(value, node);
+        });
+        self.wrapping = outer;
+        fits
+    }
+}
+
+/// Text with a space or a separator could be several items, and "none" could be no item.
+fn is_one_word(value: Value<'_>) -> bool {
+    let text = value.text();
+    let is_address = text.contains("://") && !text.contains([' ', ',', ';', '|', '\n']);
+    let is_word = text.chars().all(|c| c.is_alphanumeric() || "-_.@'#".contains(c));
+    (is_address || is_word)
+        && text.contains(char::is_alphanumeric)
+        && !is_placeholder(text)
+        && scalar::null(value).is_none()
+}

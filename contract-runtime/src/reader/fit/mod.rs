@@ -1,0 +1,269 @@
+//! Holds a parsed value against a shape, and notes what must change and what is wrong.
+//!
+//! The walk changes nothing, so a union can try a branch and take its notes back, and a reply that
+//! fits as it stands costs no copy. [`Draft`] carries the notes out.
+
+mod draft;
+mod list;
+pub(super) mod names;
+mod object;
+mod scalar;
+mod union;
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+pub(super) use draft::{Draft, Mark};
+pub(super) use scalar::is_placeholder;
+pub(super) use union::tagged_branch;
+
+use super::repair::RepairKind;
+use super::syntax::{Parser, is_space};
+use super::tape::{Doubt, Form, Tape, Value};
+use crate::Shape;
+use crate::shape::node::{Kind, NodeId};
+
+/// How many times JSON may be encoded in a string, and how deep it may be in there.
+const MAX_ENCODINGS: usize = 2;
+const MAX_ENCODED_DEPTH: usize = 32;
+
+/// A key that a struct takes though its schema lacks it.
+pub(super) struct Alias {
+    pub(super) object: NodeId,
+    pub(super) key: String,
+    /// The position of the field that it stands for, or `None` if the schema hides that field.
+    pub(super) field: Option<usize>,
+}
+
+/// What a value is held against.
+#[derive(Clone, Copy)]
+pub(super) struct Guide<'a> {
+    pub(super) shape: &'a Shape,
+    pub(super) aliases: &'a [Alias],
+}
+
+impl<'a> Guide<'a> {
+    pub(super) fn new(shape: &'a Shape) -> Self {
+        Self { shape, aliases: &[] }
+    }
+
+    #[inline]
+    pub(super) fn kind(self, node: NodeId) -> &'a Kind {
+        &self.shape.node(node).kind
+    }
+
+    pub(super) fn fit(self, value: Value<'_>, node: NodeId) -> Fit {
+        Fitter::new(self).run(value, node)
+    }
+
+    /// Like [`fit`](Self::fit), for a word of prose. Any word is a string, so that proves nothing.
+    pub(super) fn fit_prose(self, word: Value<'_>) -> Fit {
+        Fitter { is_prose: true, ..Fitter::new(self) }.run(word, self.shape.root())
+    }
+}
+
+/// How a value fits.
+#[derive(Default)]
+pub(super) struct Fit {
+    notes: Vec<Note>,
+    faults: usize,
+}
+
+impl Fit {
+    pub(super) fn is_sound(&self) -> bool {
+        self.faults == 0
+    }
+
+    pub(super) fn is_untouched(&self) -> bool {
+        self.notes.is_empty()
+    }
+
+    /// Whether serde would take the value as it stands.
+    pub(super) fn is_exact(&self) -> bool {
+        self.notes.iter().all(|note| matches!(note.change, Change::Unknown(_)))
+    }
+
+    /// Whether `value` is of another kind than its node altogether.
+    pub(super) fn rejects_whole(&self, value: Value<'_>) -> bool {
+        self.notes.iter().any(|note| {
+            note.at == value.index && matches!(note.change, Change::Fault(Fault::Expected(_)))
+        })
+    }
+
+    /// Whether `value` had to be taken as a list of one.
+    pub(super) fn wraps(&self, value: Value<'_>) -> bool {
+        self.notes.first().is_some_and(|note| match &note.change {
+            Change::Decode(inner) => note.at == value.index && inner.1.wraps(inner.0.value(0)),
+            change => note.at == value.index && matches!(change, Change::Wrap),
+        })
+    }
+}
+
+struct Note {
+    /// A token's index.
+    at: usize,
+    change: Change,
+}
+
+enum Change {
+    /// A scalar or a key is this instead.
+    Replace(RepairKind, Form, String),
+    /// The entry with this value is left out.
+    Omit(Option<RepairKind>),
+    /// The value is a list's only item.
+    Wrap,
+    /// The string holds this JSON.
+    Decode(Box<(Tape<'static>, Fit)>),
+    /// The entry with this value is no field of that struct.
+    Unknown(NodeId),
+    Fault(Fault),
+}
+
+enum Fault {
+    Expected(NodeId),
+    /// The object lacks this field.
+    Missing(String, NodeId),
+    /// The value is no tag of this union.
+    Tag(NodeId),
+    MissingTag(NodeId),
+    Rule(Cow<'static, str>),
+    /// The object has a key that breaks a rule.
+    Key(Cow<'static, str>, String),
+}
+
+impl From<Doubt> for Cow<'static, str> {
+    fn from(doubt: Doubt) -> Self {
+        Cow::Borrowed(match doubt {
+            Doubt::Backslash => {
+                r"a backslash here has two readings: write \\ for a backslash, or a \u escape such as \u000c for a control character"
+            }
+            Doubt::Surrogate => {
+                r"a \u escape here is half of a character: write the character itself"
+            }
+            Doubt::Ellipsis => {
+                r"nothing may be left out: write every item, or \u2026 if an ellipsis itself is meant"
+            }
+        })
+    }
+}
+
+struct Fitter<'a> {
+    guide: Guide<'a>,
+    fit: Fit,
+    is_prose: bool,
+    encodings: usize,
+    /// The value that is being tried as a list's only item.
+    wrapping: Option<usize>,
+    /// The branch that each union took, so that unions within unions do not take exponential time.
+    choices: Option<HashMap<(usize, NodeId, bool), Option<NodeId>>>,
+}
+
+/// A point to go back to.
+#[derive(Clone, Copy, PartialEq)]
+struct Checkpoint {
+    notes: usize,
+    faults: usize,
+}
+
+impl<'a> Fitter<'a> {
+    fn new(guide: Guide<'a>) -> Self {
+        let fit = Fit::default();
+        Self { guide, fit, is_prose: false, encodings: 0, wrapping: None, choices: None }
+    }
+
+    fn run(mut self, value: Value<'_>, node: NodeId) -> Fit {
+        self.value(value, node);
+        self.fit
+    }
+
+    #[inline]
+    fn value(&mut self, value: Value<'_>, node: NodeId) {
+        let kind = self.guide.kind(node);
+        let is_exact = match (kind, value.form()) {
+            (Kind::String(text), Form::String) => text.admits(value.text()),
+            (Kind::Number(numeric), Form::Number) => scalar::admits(numeric, value.text()),
+            (Kind::Boolean, Form::Boolean) | (Kind::Null, Form::Null) => true,
+            _ => false,
+        };
+        if !is_exact {
+            self.inexact(value, node, kind);
+        }
+    }
+
+    fn inexact(&mut self, value: Value<'_>, node: NodeId, kind: &'a Kind) {
+        match (kind, value.form()) {
+            (Kind::Object(object), Form::Object) => self.object(value, node, object),
+            (Kind::List(list), Form::List) => self.list(value, list),
+            (Kind::Union(union), _) => self.union(value, node, union),
+            (Kind::Any, _) => self.any(value),
+            (Kind::Object(_) | Kind::List(_), Form::String) if self.decode(value, node) => {}
+            (Kind::List(list), _) if self.wrap(value, list) => {}
+            (Kind::String(_), Form::Doubtful(doubt)) => {
+                self.fault(value, Fault::Rule(doubt.into()))
+            }
+            _ if self.scalar(value, kind) => {}
+            _ => self.fault(value, Fault::Expected(node)),
+        }
+    }
+
+    /// Reads the JSON in a string, if it holds any.
+    fn decode(&mut self, string: Value<'_>, node: NodeId) -> bool {
+        let text = string.text().trim_matches(is_space);
+        if self.encodings == MAX_ENCODINGS || !text.starts_with(['{', '[', '"']) {
+            return false;
+        }
+        let mut tape = Tape { source: text.to_owned().into(), ..Tape::default() };
+        let mut parser = Parser::new(0, MAX_ENCODED_DEPTH);
+        if parser.run(&mut tape).is_err() || parser.at < text.len() {
+            return false;
+        }
+        let inner = tape.value(0);
+        // "[none]" is a remark.
+        if inner.len() == 1 && inner.items().all(|item| item.form() == Form::Bare) {
+            return false;
+        }
+        let fitter = Fitter { encodings: self.encodings + 1, ..Fitter::new(self.guide) };
+        let fit = fitter.run(inner, node);
+        self.fit.faults += fit.faults;
+        self.note(string, Change::Decode(Box::new((tape, fit))));
+        true
+    }
+
+    fn note(&mut self, value: Value<'_>, change: Change) {
+        self.fit.notes.push(Note { at: value.index, change });
+    }
+
+    fn fault(&mut self, value: Value<'_>, fault: Fault) {
+        self.fit.faults += 1;
+        self.note(value, Change::Fault(fault));
+    }
+
+    #[inline]
+    fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { notes: self.fit.notes.len(), faults: self.fit.faults }
+    }
+
+    /// Takes back what was noted since `checkpoint`.
+    fn undo(&mut self, checkpoint: Checkpoint) -> Fit {
+        let faults = self.fit.faults - checkpoint.faults;
+        self.fit.faults = checkpoint.faults;
+        Fit { notes: self.fit.notes.drain(checkpoint.notes..).collect(), faults }
+    }
+
+    fn redo(&mut self, fit: Fit) {
+        self.fit.faults += fit.faults;
+        self.fit.notes.extend(fit.notes);
+    }
+
+    /// Keeps what `attempt` notes only if it finds no fault.
+    fn attempt(&mut self, attempt: impl FnOnce(&mut Self)) -> bool {
+        let before = self.checkpoint();
+        attempt(self);
+        let is_sound = self.fit.faults == before.faults;
+        if !is_sound {
+            self.fit.notes.truncate(before.notes);
+            self.fit.faults = before.faults;
+        }
+        is_sound
+    }
+}

@@ -1,0 +1,149 @@
+//! Scalars that are not what their node says, but can mean only one thing.
+
+use super::{Change, Fitter, names};
+use crate::reader::repair::RepairKind;
+use crate::reader::syntax::Parser;
+use crate::reader::tape::number::{self, Decimal, Parsed};
+use crate::reader::tape::{Form, Tape, Value};
+use crate::shape::node::{Kind, Literals, Numeric, Text};
+
+/// What a scalar becomes.
+type Coerced = (RepairKind, Form, String);
+
+/// Whether a JSON number fits as it is written.
+#[inline]
+pub(super) fn admits(numeric: &Numeric, text: &str) -> bool {
+    match Parsed::new(text) {
+        Some(Parsed::Float(_)) if numeric.integer => {
+            number::is_plain_integer(text) && numeric.admits_wide(text)
+        }
+        parsed => parsed.and_then(Parsed::to_number).is_some_and(|number| numeric.admits(&number)),
+    }
+}
+
+/// Whether `text` stands in for a value, as in an echoed type or a template.
+pub(in crate::reader) fn is_placeholder(text: &str) -> bool {
+    const WORDS: [&str; 19] = [
+        "", "...", "…", "?", "any", "bool", "boolean", "float", "infinity", "int", "integer",
+        "n/a", "nan", "number", "str", "string", "tbd", "todo", "unknown",
+    ];
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+        || text.starts_with('<') && text.ends_with('>')
+}
+
+fn is_one_of(value: Value<'_>, words: &[&str]) -> bool {
+    matches!(value.form(), Form::String | Form::Bare)
+        && words.iter().any(|word| word.eq_ignore_ascii_case(value.text().trim()))
+}
+
+pub(super) fn null(value: Value<'_>) -> Option<Coerced> {
+    is_one_of(value, &["null", "none", "nil", "undefined"])
+        .then(|| (RepairKind::Literal, Form::Null, "null".into()))
+}
+
+fn boolean(value: Value<'_>) -> Option<Coerced> {
+    let [word, _] = [["true", "yes"], ["false", "no"]].into_iter().find(|w| is_one_of(value, w))?;
+    Some((RepairKind::Literal, Form::Boolean, word.into()))
+}
+
+/// A keyword of some language, which is never a string without quotes.
+fn keyword(value: Value<'_>) -> Option<Coerced> {
+    null(value).or_else(|| boolean(value).filter(|_| is_one_of(value, &["true", "false"])))
+}
+
+fn number(value: Value<'_>, is_whole: bool) -> Option<Coerced> {
+    let text = match value.form() {
+        Form::Number => value.text().to_owned(),
+        Form::String | Form::Bare => number::respell(value.text(), is_whole)?,
+        _ => return None,
+    };
+    let text = if is_whole { Decimal::new(&text).to_integer()? } else { text };
+    Some((RepairKind::Number, Form::Number, text))
+}
+
+fn string(value: Value<'_>) -> Option<Coerced> {
+    let kind = match value.form() {
+        Form::Number => RepairKind::NumberAsString,
+        Form::Bare if keyword(value).is_none() && !is_placeholder(value.text()) => {
+            RepairKind::Unquoted
+        }
+        _ => return None,
+    };
+    Some((kind, Form::String, value.text().into()))
+}
+
+/// The form that a bare word has where any value will do.
+pub(super) fn untyped(value: Value<'_>, is_prose: bool) -> Option<Coerced> {
+    // What starts as a number may be one, though not one that can be read.
+    let is_text = !is_prose && value.text().starts_with(char::is_alphabetic);
+    keyword(value).or_else(|| number(value, false)).or_else(|| string(value).filter(|_| is_text))
+}
+
+/// The one constant that `value` is in some spelling.
+fn constant(value: Value<'_>, literals: &Literals) -> Option<Coerced> {
+    let text = value.text();
+    let named = match literals.strings.get_key_value(text) {
+        Some((name, _)) => Some(name.as_str()),
+        None => names::only_match(text, literals.strings.keys().map(|name| (name.as_str(), ())))
+            .map(|(name, ())| name),
+    };
+    let named = named.filter(|_| value.form() != Form::Null && !value.is_container());
+    let named = named.map(|name| (RepairKind::VariantName, Form::String, name.to_owned()));
+    let others = literals.values.iter().filter_map(|literal| match &literal.value {
+        serde_json::Value::Null => null(value),
+        serde_json::Value::Bool(wanted) => boolean(value).filter(|b| b.2 == wanted.to_string()),
+        serde_json::Value::Number(wanted) => {
+            let (kind, form, found) = number(value, !wanted.is_f64())?;
+            let wanted = wanted.to_string();
+            (Decimal::new(&found) == Decimal::new(&wanted)).then_some((kind, form, wanted))
+        }
+        _ => None,
+    });
+    let mut readings = named.into_iter().chain(others);
+    readings.next().filter(|_| readings.next().is_none())
+}
+
+/// Whether `value` is one of the constants, and serde would take it as it is written.
+fn is_constant(value: Value<'_>, literals: &Literals) -> bool {
+    if value.form() == Form::String {
+        return literals.strings.contains_key(value.text());
+    }
+    let mut others =
+        literals.values.iter().map(|literal| &literal.value).filter(|v| !v.is_string());
+    if !value.is_container() {
+        return value.form() != Form::Bare && others.any(|other| other.to_string() == value.text());
+    }
+    others.filter(|other| other.is_array() || other.is_object()).any(|other| {
+        let json = other.to_string();
+        let mut tape = Tape::new(&json);
+        Parser::new(0, usize::MAX).run(&mut tape).is_ok()
+            && tape.value(0).canonical() == value.canonical()
+    })
+}
+
+impl Fitter<'_> {
+    /// Whether `value` is, or can be made, a scalar of this kind.
+    pub(super) fn scalar(&mut self, value: Value<'_>, kind: &Kind) -> bool {
+        let is_telling = |text: &Text| text.format.is_some() || !text.patterns.is_empty();
+        let coerced = match kind {
+            Kind::Literals(literals) if is_constant(value, literals) => return true,
+            Kind::Literals(literals) => constant(value, literals),
+            Kind::Null => null(value),
+            Kind::Boolean => boolean(value),
+            Kind::Number(numeric) => {
+                number(value, numeric.integer).filter(|(.., text)| admits(numeric, text))
+            }
+            Kind::String(text) if !self.is_prose || is_telling(text) => {
+                string(value).filter(|(.., string)| text.admits(string))
+            }
+            _ => None,
+        };
+        self.replace(value, coerced)
+    }
+
+    pub(super) fn replace(&mut self, value: Value<'_>, coerced: Option<Coerced>) -> bool {
+        let Some((kind, form, text)) = coerced else { return false };
+        self.note(value, Change::Replace(kind, form, text));
+        true
+    }
+}

@@ -1,0 +1,104 @@
+//! Enums, options and other unions.
+
+use super::{Change, Draft, Fault, Fit, Fitter, names};
+use crate::reader::tape::{Form, Value};
+use crate::shape::node::{Kind, NodeId, Tag, Union};
+
+/// The branch that a tag's value names.
+pub(in crate::reader) fn tagged_branch(tag: &Tag, name: &str) -> Option<NodeId> {
+    let branches = tag.branches.iter().map(|(name, &branch)| (name.as_str(), branch));
+    let loose = || names::only_match(name, branches).map(|(_, branch)| branch);
+    tag.branches.get(name).copied().or_else(loose)
+}
+
+impl Fitter<'_> {
+    pub(super) fn union(&mut self, value: Value<'_>, node: NodeId, union: &Union) {
+        let is_null = |id| matches!(self.guide.kind(id), Kind::Null);
+        match (&union.branches[..], &union.tag, value.form()) {
+            (_, Some(tag), Form::Object) => self.tagged(value, node, tag),
+            // An `Option`, where the value's form settles it.
+            (&[_, none], _, Form::Null) if is_null(none) && !union.exclusive => {}
+            (&[some, none], _, Form::Object | Form::List | Form::Number | Form::Boolean)
+                if is_null(none) && !self.is_prose =>
+            {
+                self.value(value, some);
+            }
+            _ => self.untagged(value, node, union),
+        }
+    }
+
+    fn tagged(&mut self, value: Value<'_>, node: NodeId, tag: &Tag) {
+        let is_loosely_tag =
+            |key| names::only_match(key, [(&*tag.field, ())].into_iter()).is_some();
+        let given = value.entries().find(|(key, _)| key.text() == tag.field);
+        let given = given.or_else(|| value.entries().find(|(key, _)| is_loosely_tag(key.text())));
+        match given.map(|(_, name)| (name, tagged_branch(tag, name.text()))) {
+            Some((_, Some(branch))) => self.value(value, branch),
+            Some((name, None)) => self.fault(name, Fault::Tag(node)),
+            None => self.fault(value, Fault::MissingTag(node)),
+        }
+    }
+
+    fn untagged(&mut self, value: Value<'_>, node: NodeId, union: &Union) {
+        let key = (value.index, node, self.wrapping == Some(value.index));
+        match self.choices.as_ref().and_then(|choices| choices.get(&key)) {
+            Some(&Some(branch)) => return self.value(value, branch),
+            Some(None) => return self.fault(value, Fault::Expected(node)),
+            None => {}
+        }
+        let before = self.checkpoint();
+        let mut trials = Vec::new();
+        for &branch in &union.branches {
+            self.value(value, branch);
+            if self.checkpoint() == before && !union.exclusive && trials.is_empty() {
+                return;
+            }
+            let fit = self.undo(before);
+            // Serde takes the first branch that it can.
+            let settles = fit.is_exact() && !union.exclusive;
+            trials.push((branch, fit));
+            if settles {
+                break;
+            }
+        }
+        let choice = choose(value, trials, union.exclusive);
+        if value.is_container() {
+            self.choices.get_or_insert_default().insert(key, choice.as_ref().map(|&(id, _)| id));
+        }
+        match choice {
+            Some((_, fit)) => self.redo(fit),
+            None => self.fault(value, Fault::Expected(node)),
+        }
+    }
+}
+
+/// The one branch that `value` fits, or else the one that it was plainly meant for.
+fn choose(
+    value: Value<'_>,
+    mut trials: Vec<(NodeId, Fit)>,
+    is_exclusive: bool,
+) -> Option<(NodeId, Fit)> {
+    let tiers: [&dyn Fn(&Fit) -> bool; 3] =
+        [&Fit::is_exact, &|fit| fit.is_sound() && !fit.wraps(value), &Fit::is_sound];
+    if let Some(tier) = tiers.into_iter().find(|tier| trials.iter().any(|(_, fit)| tier(fit))) {
+        trials.retain(|(_, fit)| tier(fit));
+        if trials.len() > 1 {
+            let mut readings = trials.iter_mut().map(|(_, fit)| Draft::canonical(value, fit));
+            let first = readings.next()?;
+            if is_exclusive || readings.any(|reading| reading != first) {
+                return None;
+            }
+        }
+        return trials.into_iter().next();
+    }
+    // A fault in the outline counts for more than any number of faults further in.
+    let misses = |fit: &Fit| {
+        let is_own = |note: &&super::Note| note.at == value.index;
+        let faults = fit.notes.iter().filter(is_own);
+        faults.filter(|note| matches!(note.change, Change::Fault(_))).count()
+    };
+    trials.retain(|(_, fit)| !fit.rejects_whole(value));
+    let fewest = trials.iter().map(|(_, fit)| misses(fit)).min()?;
+    trials.retain(|(_, fit)| misses(fit) == fewest);
+    trials.pop().filter(|_| trials.is_empty())
+}

@@ -1,0 +1,104 @@
+//! What lies between tokens: spaces, comments and punctuation.
+
+use super::{Expect, Halt, Parser};
+use crate::reader::repair::RepairKind;
+
+/// The ASCII mark that `c` stands for.
+pub(in crate::reader) fn punctuation(c: char) -> Option<u8> {
+    Some(match c {
+        '“' | '”' | '„' | '＂' => b'"',
+        '‘' | '’' => b'\'',
+        '｛' => b'{',
+        '｝' => b'}',
+        '［' => b'[',
+        '］' => b']',
+        '：' => b':',
+        '，' => b',',
+        _ => return u8::try_from(c).ok().filter(u8::is_ascii),
+    })
+}
+
+pub(in crate::reader) fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200d}' | '\u{2060}')
+}
+
+/// The character at `at` as ASCII, or 0 if it has no such form, and its width in bytes.
+pub(super) fn symbol_at(text: &str, at: usize) -> Result<(u8, usize), Halt> {
+    let c = text[at..].chars().next().ok_or(Halt::Starved)?;
+    Ok((punctuation(c).unwrap_or(0), c.len_utf8()))
+}
+
+impl Parser {
+    /// Skips spaces and comments, and gives the next character as [`symbol_at`] does.
+    #[inline]
+    pub(super) fn symbol(&mut self, text: &str) -> Result<(u8, usize), Halt> {
+        loop {
+            match *text.as_bytes().get(self.at).ok_or(Halt::Starved)? {
+                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
+                b'/' | b'#' | 0x80.. => return self.unusual_symbol(text),
+                byte => return Ok((byte, 1)),
+            }
+        }
+    }
+
+    fn unusual_symbol(&mut self, text: &str) -> Result<(u8, usize), Halt> {
+        loop {
+            let rest = &text[self.at..];
+            let c = rest.chars().next().ok_or(Halt::Starved)?;
+            let (comment, length) = if is_space(c) {
+                if !c.is_ascii() {
+                    self.repairs.add(RepairKind::Punctuation);
+                }
+                self.at += c.len_utf8();
+                continue;
+            } else if matches!(rest, "/" | "#") {
+                return Err(Halt::Starved);
+            } else if let Some(block) = rest.strip_prefix("/*") {
+                let (comment, _) = block.split_once("*/").ok_or(Halt::Starved)?;
+                (comment, comment.len() + "/**/".len())
+            } else if rest.starts_with("//") || c == '#' && self.is_remark(&rest[1..]) {
+                let (line, _) = rest.split_once('\n').ok_or(Halt::Starved)?;
+                (line.trim_start_matches(['/', '#']), line.len())
+            } else {
+                if !c.is_ascii() && punctuation(c).is_some_and(|mark| !b"\"'".contains(&mark)) {
+                    self.repairs.add(RepairKind::Punctuation);
+                }
+                return symbol_at(text, self.at);
+            };
+            self.repairs.add(RepairKind::Comment);
+            self.at += length;
+            if admits_omission(comment) {
+                return Err(Halt::Elision);
+            }
+        }
+    }
+
+    /// Where a value could start, `#fff` and `#rust` are no comments.
+    fn is_remark(&self, after_hash: &str) -> bool {
+        self.expect == Expect::Comma || after_hash.starts_with([' ', '#', '\n'])
+    }
+}
+
+/// Whether a comment says that something was left out.
+fn admits_omission(comment: &str) -> bool {
+    const WORDS: [&str; 14] = [
+        "abbreviated",
+        "additional",
+        "brevity",
+        "continued",
+        "continues",
+        "elided",
+        "etc",
+        "more",
+        "omitted",
+        "others",
+        "remaining",
+        "rest",
+        "truncated",
+        "unchanged",
+    ];
+    const PHRASES: [&str; 6] = ["...", "…", "so on", "same as", "same for", "repeat for"];
+    let comment = comment.to_lowercase();
+    PHRASES.iter().any(|phrase| comment.contains(phrase))
+        || comment.split(|c: char| !c.is_alphabetic()).any(|word| WORDS.contains(&word))
+}

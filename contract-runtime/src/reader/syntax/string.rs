@@ -1,0 +1,239 @@
+//! Strings, and which of their quotes ends them.
+
+use super::escape::Escapes;
+use super::space::{is_space, punctuation, symbol_at};
+use super::word::{self, is_ellipsis};
+use super::{Expect, Halt, Io, Parser};
+use crate::reader::repair::RepairKind;
+use crate::reader::tape::{Doubt, Form, Tape, Token};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    Key,
+    /// An item, or an entry's value.
+    Member,
+    InTuple,
+    Root,
+}
+
+/// A string that has been read up to the parser's position.
+pub(super) struct Quoted {
+    place: Place,
+    /// The ASCII form of its quotes.
+    quote: u8,
+    is_curly: bool,
+    start: usize,
+    /// Where its text starts among the cooked text, once it has had an escape.
+    cooked: Option<usize>,
+    escapes: Escapes,
+    /// An unescaped quote has opened a quotation inside it.
+    is_quoting: bool,
+}
+
+impl Quoted {
+    pub(super) fn so_far<'t>(&self, tape: &'t Tape<'_>, at: usize) -> Option<&'t str> {
+        (self.place != Place::Key).then(|| match self.cooked {
+            Some(start) => &tape.cooked[start..],
+            None => &tape.source[self.start..at],
+        })
+    }
+
+    /// The next place that is not plain text, or the end.
+    #[inline]
+    fn next_stop(&self, text: &str, from: usize) -> usize {
+        if !self.is_curly {
+            return next_stop(text.as_bytes(), from, self.quote);
+        }
+        let stops = |c| c == '\\' || c < ' ' || punctuation(c) == Some(self.quote);
+        text[from..].find(stops).map_or(text.len(), |offset| from + offset)
+    }
+
+    /// Whether the quote between `before` and `after` ends the string.
+    fn is_ended_by(&mut self, before: &str, after: &str) -> Result<bool, Halt> {
+        if self.place == Place::Root {
+            return Ok(true);
+        }
+        let previous = before.chars().next_back().unwrap_or(' ');
+        let next = after.chars().next().ok_or(Halt::Starved)?;
+        if self.quote == b'\'' && previous.is_alphanumeric() && next.is_alphanumeric() {
+            return Ok(false);
+        }
+        if self.place == Place::Key {
+            return Ok(true);
+        }
+        let rest = after.trim_start_matches(is_space);
+        let (symbol, width) = symbol_at(rest, 0)?;
+        let is_spaced = rest.len() < after.len();
+        // What looks like a key is one: the string before it lacks its closing quote.
+        let is_tripled = before.is_empty() && punctuation(next) == Some(self.quote);
+        if symbol == b':' || is_tripled {
+            return Err(Halt::StrayQuote);
+        }
+        if self.is_quoting {
+            let beyond = rest[width..].trim_start_matches(is_space);
+            let could_end = match symbol {
+                b',' => symbol_at(beyond, 0)?.0 == self.quote || word::key(beyond)?.is_some(),
+                b'}' | b']' => b",}]".contains(&symbol_at(beyond, 0)?.0),
+                _ => is_spaced && symbol == self.quote,
+            };
+            self.is_quoting = could_end;
+            return if could_end { Err(Halt::StrayQuote) } else { Ok(false) };
+        }
+        let could_open = !is_spaced
+            && (is_space(previous)
+                || "([{=:>-/".contains(previous)
+                || !previous.is_ascii() && !next.is_ascii());
+        match symbol {
+            b',' | b'}' | b']' => Ok(true),
+            b'/' | b'#' if !could_open => Ok(true),
+            b')' if self.place == Place::InTuple => Ok(true),
+            b'"' | b'\'' | b'{' | b'[' if is_spaced => Ok(true),
+            _ if is_spaced && word::key(rest)?.is_some_and(|key| !key.contains(' ')) => Ok(true),
+            _ if could_open => {
+                self.is_quoting = true;
+                Ok(false)
+            }
+            // Inches, and the apostrophe of a plural.
+            _ if self.quote == b'"' && previous.is_ascii_digit() && !next.is_alphanumeric()
+                || self.quote == b'\'' && previous == 's' && next == ' ' =>
+            {
+                Ok(false)
+            }
+            _ => Err(Halt::StrayQuote),
+        }
+    }
+}
+
+/// The first quote, backslash or control character at or after `from`, or the end.
+#[inline]
+fn next_stop(bytes: &[u8], from: usize, quote: u8) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    // Eight bytes at a time: subtracting borrows into the top bit of each byte that is too small.
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let mut at = from;
+    while let Some(chunk) = bytes[at..].first_chunk() {
+        let word = u64::from_le_bytes(*chunk);
+        let stops = (equal(word, quote) | equal(word, b'\\') | below(word, b' ')) & (ONES << 7);
+        if stops != 0 {
+            return at + stops.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + bytes[at..].iter().take_while(|&&b| b != quote && b != b'\\' && b >= b' ').count()
+}
+
+impl Parser {
+    #[inline]
+    pub(super) fn string(
+        &mut self,
+        io: &mut Io<'_>,
+        quote: u8,
+        width: usize,
+        place: Place,
+    ) -> Result<(), Halt> {
+        let (start, is_curly) = (self.at + width, width > 1);
+        if quote != b'"' || is_curly {
+            self.repairs.add(RepairKind::QuoteStyle);
+        }
+        self.at = start;
+        if !is_curly {
+            // Most strings are plain text, and what follows them leaves no doubt.
+            let bytes = io.text.as_bytes();
+            let end = next_stop(bytes, start, quote);
+            if let [closer, next, ..] = bytes[end..]
+                && closer == quote
+                && if place == Place::Key {
+                    next == b':'
+                } else {
+                    matches!(next, b',' | b'}' | b']')
+                }
+                && end - start != "...".len()
+            {
+                io.tokens.push(Token::in_source(Form::String, start..end));
+                self.end_string(place, end + 1);
+                return Ok(());
+            }
+            self.at = end;
+        }
+        let escapes = Escapes::default();
+        let string =
+            Quoted { place, quote, is_curly, start, cooked: None, escapes, is_quoting: false };
+        self.finish_string(io, string)
+    }
+
+    pub(super) fn finish_string(
+        &mut self,
+        io: &mut Io<'_>,
+        mut string: Quoted,
+    ) -> Result<(), Halt> {
+        let width = match self.find_closer(io, &mut string) {
+            Ok(width) => width,
+            Err(halt) => {
+                self.string = Some(string);
+                return Err(halt);
+            }
+        };
+        let span = string.start..self.at;
+        let raw = &io.text[span.clone()];
+        let follows_others = self.inner.members > 0 && !self.is_in_object();
+        let elides = is_ellipsis(raw) && (string.place == Place::Key || follows_others);
+        let doubt = if elides { Some(Doubt::Ellipsis) } else { string.escapes.doubt(raw) };
+        io.tokens.push(match (doubt, string.cooked) {
+            (Some(doubt), _) => Token::in_source(Form::Doubtful(doubt), span),
+            (None, Some(start)) => Token::in_cooked(Form::String, start..io.cooked.len()),
+            (None, None) => Token::in_source(Form::String, span),
+        });
+        if string.escapes.has_literal {
+            self.repairs.add(RepairKind::Escape);
+        }
+        self.end_string(string.place, self.at + width);
+        Ok(())
+    }
+
+    /// Moves to the closing quote, and gives its width.
+    fn find_closer(&mut self, io: &mut Io<'_>, string: &mut Quoted) -> Result<usize, Halt> {
+        let text = io.text;
+        loop {
+            let stop = string.next_stop(text, self.at);
+            if string.cooked.is_some() {
+                io.cooked.push_str(&text[self.at..stop]);
+            }
+            self.at = stop;
+            let (c, width) = match text[stop..].chars().next().ok_or(Halt::Starved)? {
+                '\\' => {
+                    if string.cooked.is_none() {
+                        string.cooked = Some(io.cooked.len());
+                        io.cooked.push_str(&text[string.start..stop]);
+                    }
+                    string.escapes.read(&text.as_bytes()[stop..])?
+                }
+                control @ ..' ' => {
+                    self.repairs.add(RepairKind::ControlCharacter);
+                    (control, 1)
+                }
+                quote => {
+                    let width = quote.len_utf8();
+                    if string.is_ended_by(&text[string.start..stop], &text[stop + width..])? {
+                        return Ok(width);
+                    }
+                    self.repairs.add(RepairKind::InnerQuote);
+                    (quote, width)
+                }
+            };
+            if string.cooked.is_some() {
+                io.cooked.push(c);
+            }
+            self.at += width;
+        }
+    }
+
+    #[inline]
+    fn end_string(&mut self, place: Place, end: usize) {
+        if place == Place::Key {
+            (self.at, self.expect) = (end, Expect::Colon);
+        } else {
+            self.end_value(end);
+        }
+    }
+}

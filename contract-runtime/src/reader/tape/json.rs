@@ -1,0 +1,130 @@
+//! From a tape back to text.
+
+use std::fmt::Write;
+
+use super::number::Decimal;
+use super::{Form, Shown, Value};
+use crate::reader::syntax::{hides_backslash, is_ellipsis};
+
+impl Value<'_> {
+    /// Compact strict JSON, which reads back as the same value.
+    pub(in crate::reader) fn to_json(self) -> String {
+        let mut json = String::new();
+        self.write(&mut json, usize::MAX);
+        json
+    }
+
+    /// The start of the value, to quote in a violation.
+    pub(in crate::reader) fn excerpt(self) -> String {
+        const CHARACTERS: usize = 120;
+        let mut json = String::new();
+        match self.form() {
+            Form::Bare => json.push_str(self.text()),
+            Form::Doubtful(_) => json = format!("\"{}\"", self.text()),
+            _ => self.write(&mut json, 4 * CHARACTERS),
+        }
+        crate::excerpt(&json, CHARACTERS)
+    }
+
+    /// Leaves out the members that would start after `enough` bytes.
+    pub(in crate::reader) fn write(self, json: &mut String, enough: usize) {
+        let separate = |json: &mut String| {
+            json.extend((!json.ends_with(['[', '{'])).then_some(','));
+            json.len() <= enough
+        };
+        match self.form() {
+            Form::Null | Form::Boolean | Form::Number => json.push_str(self.text()),
+            Form::String | Form::Bare | Form::Doubtful(_) => write_string(json, self.text()),
+            Form::List => {
+                json.push('[');
+                for item in self.items() {
+                    if !separate(json) {
+                        break;
+                    }
+                    item.write(json, enough);
+                }
+                json.push(']');
+            }
+            Form::Object => {
+                json.push('{');
+                for (key, value) in self.shown_entries() {
+                    if !separate(json) {
+                        break;
+                    }
+                    key.write(json, enough);
+                    json.push(':');
+                    value.write(json, enough);
+                }
+                json.push('}');
+            }
+        }
+    }
+
+    /// Text that is equal for equal values: 1 is 1.0, and the order of keys does not count.
+    pub(in crate::reader) fn canonical(self) -> String {
+        let mut text = String::new();
+        self.write_canonical(&mut text);
+        text
+    }
+
+    fn write_canonical(self, text: &mut String) {
+        match self.form() {
+            Form::Number => _ = write!(text, "{},", Decimal::new(self.text())),
+            Form::List => {
+                text.push('[');
+                self.items().for_each(|item| item.write_canonical(text));
+                text.push(']');
+            }
+            Form::Object => {
+                let mut entries: Vec<_> = self.shown_entries().collect();
+                entries.sort_by_key(|(key, _)| key.text());
+                text.push('{');
+                for (key, value) in entries {
+                    key.write_canonical(text);
+                    value.write_canonical(text);
+                }
+                text.push('}');
+            }
+            _ => self.write(text, usize::MAX),
+        }
+    }
+
+    fn shown_entries(self) -> impl Iterator<Item = (Self, Self)> {
+        self.entries().filter(|(_, value)| value.shown() != Shown::Never)
+    }
+}
+
+/// Spells out in hexadecimal whatever the parser would doubt.
+fn write_string(json: &mut String, text: &str) {
+    json.push('"');
+    let start = json.len();
+    write_characters(json, text);
+    if is_ellipsis(text) || hides_backslash(&json[start..]) {
+        json.truncate(start);
+        for c in text.chars() {
+            if c.is_control() || is_ellipsis(text) || matches!(c, '"' | '\\') {
+                _ = write!(json, "\\u{:04x}", u32::from(c));
+            } else {
+                json.push(c);
+            }
+        }
+    }
+    json.push('"');
+}
+
+/// Appends `text` as it stands between a JSON string's quotes.
+pub(in crate::reader) fn write_characters(json: &mut String, mut text: &str) {
+    while let Some(at) = text.bytes().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+        json.push_str(&text[..at]);
+        match text.as_bytes()[at] {
+            b'"' => json.push_str("\\\""),
+            b'\\' => json.push_str("\\\\"),
+            b'\n' => json.push_str("\\n"),
+            b'\r' => json.push_str("\\r"),
+            b'\t' => json.push_str("\\t"),
+            control => _ = write!(json, "\\u{control:04x}"),
+        }
+        text = &text[at + 1..];
+    }
+    json.push_str(text);
+}

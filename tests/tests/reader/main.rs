@@ -1,0 +1,4 @@
+//! `read`, and the partial answers of a stream.
+
+mod corpus;
+mod types;
