@@ -59,12 +59,13 @@ fn one(
     let options = Options::parse(options, &mut errors);
     let body = function.body.clone().map(|body| Body::parse(body, &mut errors));
     let body = body.as_ref();
+    let configurations = errors.keep(configurations(&function, hooks)).unwrap_or_default();
     // An option that did not parse is missing, and checking would blame the user for that too.
     if let Err(errors) = errors.finish() {
         return fallback(&function, body, &errors).into_token_stream();
     }
     let arguments = function.arguments();
-    let functions = configurations(function, hooks).into_iter().map(|(function, hooks)| {
+    let functions = configurations.into_iter().map(|(function, hooks)| {
         let declaration = Declaration {
             function: &function,
             body,

@@ -1,16 +1,17 @@
 //! What an impl block gives its contracts: hooks and options.
 
-use proc_macro2::{Ident, TokenTree};
-use quote::ToTokens;
-use syn::{Expr, ReceiverKind, Type, parse_quote_spanned};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote_spanned};
+use syn::{Expr, ReceiverKind, parse_quote_spanned};
 
 use super::NEEDS_PRE;
 use crate::errors::{Errors, bail};
 use crate::parse::{Block, Function, Kind, Method, Options, Setting, Switch};
 use crate::tokens::{blame, is_word, mentions, replace};
 
-/// The options and hooks that the block's other contracts do not share.
-const FORWARD_ONLY: [&str; 7] = ["prompt", "pre", "act", "post", "examples", "schema", "skip"];
+/// The hooks, and the options, that the block's other contracts do not share.
+const FORWARD_HOOKS: [&str; 4] = ["prompt", "pre", "act", "post"];
+const FORWARD_OPTIONS: [&str; 6] = ["prompt", "pre", "post", "examples", "schema", "skip"];
 
 /// The hooks that one contract runs.
 #[derive(Clone, Copy)]
@@ -19,10 +20,10 @@ pub(crate) struct Hooks<'a>(pub(crate) &'a [Function]);
 impl<'a> Hooks<'a> {
     /// The methods of `block` that are hooks of `contract`.
     pub(crate) fn find(block: &Block, contract: &Function) -> Vec<Function> {
-        let names = ["model", "prompt", "pre", "act", "post"];
-        let names = if contract.is_forward() { &names[..] } else { &names[..1] };
+        let is_hook =
+            |name: &str| name == "model" || contract.is_forward() && FORWARD_HOOKS.contains(&name);
         let methods = block.methods().filter(|method| !method.is_contract());
-        let hooks = methods.filter(|method| names.contains(&&*method.function.name()));
+        let hooks = methods.filter(|method| is_hook(&method.function.name()));
         hooks.map(|method| method.function.clone().unboxed()).collect()
     }
 
@@ -70,21 +71,20 @@ fn getter(hook: &Function, output: &str, contract: &Function) -> syn::Result<Exp
 }
 
 /// `self.hook` or `Self::hook`, located at `span`, if `contract` can call it.
-pub(super) fn callee(
-    hook: &Function,
-    contract: &Function,
-    span: proc_macro2::Span,
-) -> syn::Result<proc_macro2::TokenStream> {
+pub(super) fn callee(hook: &Function, contract: &Function, span: Span) -> syn::Result<TokenStream> {
     let (name, caller) = (&hook.sig.ident, &contract.sig.ident);
     let Some(wanted) = hook.sig.receiver() else {
-        return Ok(quote::quote_spanned!(span=> Self::#name));
+        return Ok(quote_spanned!(span=> Self::#name));
     };
     let Some(receiver) = contract.sig.receiver() else {
         bail!(caller, "`{caller}` has no `self` to call the `{name}` hook on: give it `&self`");
     };
-    let can_mutate = receiver.mutability.is_some()
-        || matches!(receiver.kind, ReceiverKind::Reference(.., Some(_)))
-        || matches!(&receiver.kind, ReceiverKind::Typed(_, ty) if matches!(&**ty, Type::Reference(r) if r.mutability.is_some()));
+    let can_mutate = match &receiver.kind {
+        _ if receiver.mutability.is_some() => true,
+        ReceiverKind::Reference(.., mutability) => mutability.is_some(),
+        ReceiverKind::Typed(_, ty) => mentions(ty, &["mut"]),
+        _ => false,
+    };
     match wanted.kind {
         ReceiverKind::Value => bail!(wanted, "a hook cannot consume `self`: take `&self`"),
         ReceiverKind::Reference(.., Some(_)) if !can_mutate => {
@@ -95,7 +95,7 @@ pub(super) fn callee(
         }
         _ => {
             let this = Ident::new("self", receiver.self_token.span.located_at(span));
-            Ok(quote::quote_spanned!(span=> #this.#name))
+            Ok(quote_spanned!(span=> #this.#name))
         }
     }
 }
@@ -105,7 +105,7 @@ pub(crate) fn inherited(block: &Options, contract: &Function) -> Options {
     let mut options = block.clone();
     let mut unseen = Vec::new();
     if !contract.is_forward() {
-        let is_shared = |name: &Ident| FORWARD_ONLY.iter().all(|own| name != own);
+        let is_shared = |name: &Ident| FORWARD_OPTIONS.iter().all(|own| name != own);
         options.names.retain(is_shared);
         options.settings.retain(|setting| is_shared(&setting.name));
         options = Options { pre: Vec::new(), post: Vec::new(), skip: None, ..options };
@@ -155,7 +155,7 @@ pub(crate) fn validate_block(block: &Block, options: &Options, errors: &mut Erro
     }
     let methods = block.methods().filter(|method| !method.is_contract());
     let hooks = methods.map(|method| &method.function.sig.ident);
-    let hooks = hooks.filter(|name| FORWARD_ONLY[..4].iter().any(|hook| *name == hook));
+    let hooks = hooks.filter(|name| FORWARD_HOOKS.iter().any(|hook| *name == hook));
     if !block.methods().any(Method::is_contract) {
         let message = "this block has no contract: add `async fn forward(&self, …) -> Result<T>;`, \
                        or mark a method with `#[contract]`";
@@ -167,12 +167,12 @@ pub(crate) fn validate_block(block: &Block, options: &Options, errors: &mut Erro
              rename this method"
         ));
     }
-    for name in FORWARD_ONLY.iter().filter_map(|name| options.name(name)) {
+    for name in FORWARD_OPTIONS.iter().filter_map(|name| options.name(name)) {
         errors.at(
             name,
             format!(
                 "a block's `{name}` is for `forward`, which this block does not have: move it to a \
-             method's own `#[contract(…)]`"
+                 method's own `#[contract(…)]`"
             ),
         );
     }

@@ -138,7 +138,8 @@ impl Inputs<'_> {
             if is_mut && !matches!(operand, Operand::Argument(_)) {
                 bail!(
                     ty,
-                    "`post` only looks at this value: take it by `&`, and change the answer in the body of `forward`"
+                    "`post` only looks at this value: take it by `&`, and change the answer in \
+                     the body of `forward`"
                 );
             }
         }

@@ -141,7 +141,11 @@ impl<'a> Contract<'a> {
                 && options.setting("prompt").is_none();
         }
         if lacks_instruction {
-            errors.at(name, "this contract has no instruction: say what the model is to do in a `///` doc comment, or in `prompt`");
+            errors.at(
+                name,
+                "this contract has no instruction: say what the model is to do in a `///` doc \
+                 comment, or in `prompt`",
+            );
         }
     }
 
@@ -179,13 +183,13 @@ impl<'a> Contract<'a> {
         if self.sent.is_empty() {
             errors.at(name, "`pre_remedy` has no argument to repair: remove it");
         }
-        for argument in self.sent.iter().filter(|argument| argument.is_reference()) {
+        for argument in self.sent.iter().filter(|argument| mentions(&argument.ty, &["&"])) {
             let name = &argument.name;
             errors.at(
                 &argument.ty,
                 format!(
-                    "`pre_remedy` cannot rebuild a borrowed argument from a reply: take `{name}` \
-                     by value, or leave it out with `skip({name})`"
+                    "`pre_remedy` cannot rebuild a borrowed argument from a reply: give `{name}` \
+                     a type that owns its data, or leave it out with `skip({name})`"
                 ),
             );
         }

@@ -33,6 +33,7 @@ pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     }
     let options = ToolOptions::parse(options, &mut errors);
     check(&function, &mut errors);
+    let configurations = errors.keep(configurations(&function, Vec::new())).unwrap_or_default();
     let (vis, name) = (&function.vis, type_name(&function));
     if let Err(errors) = errors.finish() {
         // A type with an error in it silences each use of the tool.
@@ -41,7 +42,7 @@ pub(crate) fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     }
 
     let private = runtime_path(options.runtime.as_ref(), Span::mixed_site());
-    let impls = configurations(function.clone(), Vec::new()).into_iter().map(|(function, _)| {
+    let impls = configurations.into_iter().map(|(function, _)| {
         let conditions = function.attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
         let tool = expand(&function, &options);
         code! {
