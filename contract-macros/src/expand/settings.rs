@@ -8,7 +8,7 @@ use syn::{Expr, Type};
 use super::types::inferred;
 use super::{Expander, code};
 use crate::check::Act;
-use crate::parse::{Kind, Sends, Setting, elements, type_argument};
+use crate::parse::{Kind, Sends, Setting, bare, elements, type_argument};
 use crate::tokens::blame;
 
 /// What the examples among some options stand for.
@@ -68,6 +68,7 @@ impl Expander<'_> {
                     __declared::<__Tool, _>(__Tool)
                 }}
             }
+            Expr::Field(field) => quote_spanned!(blame(field)=> &#field),
             value => value.to_token_stream(),
         });
         code!(#private::Toolbox::new() #(.with(#tools))*)
@@ -118,6 +119,10 @@ impl Expander<'_> {
         }
         let answer = answer.and_then(|(_, ty)| lenient(ty));
         let answer = reference(&answer.unwrap_or_else(|| self.answer_type(exchange.graceful)));
+        let list = match bare(list) {
+            Expr::Field(field) => quote_spanned!(span=> #field.iter()),
+            _ => list.to_token_stream(),
+        };
         quote_spanned! {span=>
             #private::examples(#list, |__input, __answer| {
                 let __answer: #answer = __answer;

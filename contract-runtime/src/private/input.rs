@@ -1,5 +1,7 @@
 //! What an `ask!` sends: arguments, a prompt, examples.
 
+use std::ops::Deref;
+
 use serde::Serialize;
 
 use crate::Prompt;
@@ -9,7 +11,11 @@ use crate::prompt::Arguments;
 /// Declares a trait that is `Serialize` with a message of its own.
 macro_rules! serialize_or {
     ($name:ident, $message:literal, $note:literal) => {
-        #[diagnostic::on_unimplemented(message = $message, label = "does not implement `Serialize`", note = $note)]
+        #[diagnostic::on_unimplemented(
+                    message = $message,
+                    label = "does not implement `Serialize`",
+                    note = $note
+                )]
         pub trait $name: Serialize {}
 
         #[diagnostic::do_not_recommend]
@@ -38,9 +44,40 @@ pub fn send<T: Sendable + ?Sized>(arguments: Arguments, name: &str, value: &T) -
     arguments.with(name, value)
 }
 
-/// What `act` gave, in place of the arguments.
-pub fn send_acted<T: SendableResult + ?Sized>(value: &T) -> Arguments {
-    Arguments::new().with("input", value)
+/// What `act` gave. Its own `send` is for a [`Prompt`]; any other type derefs to [`AnyValue`]'s.
+pub struct Sending<'a, T: ?Sized>(AnyValue<'a, T>);
+
+pub struct AnyValue<'a, T: ?Sized>(&'a T);
+
+impl<'a, T: ?Sized> Sending<'a, T> {
+    pub fn new(value: &'a T) -> Self {
+        Self(AnyValue(value))
+    }
+}
+
+impl Sending<'_, Prompt> {
+    /// As the conversation that it is.
+    pub fn send(&self) -> Prompt {
+        self.0.0.clone()
+    }
+}
+
+impl<'a, T: ?Sized> Deref for Sending<'a, T> {
+    type Target = AnyValue<'a, T>;
+
+    fn deref(&self) -> &AnyValue<'a, T> {
+        &self.0
+    }
+}
+
+impl<T: ?Sized> AnyValue<'_, T> {
+    /// In place of the arguments.
+    pub fn send(&self) -> Arguments
+    where
+        T: SendableResult,
+    {
+        Arguments::new().with("input", self.0)
+    }
 }
 
 #[diagnostic::on_unimplemented(

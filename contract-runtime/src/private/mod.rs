@@ -17,7 +17,7 @@ pub use answer::{Optional, Returns, answer, from_option, optional, returned, sta
 pub use checks::{awaiting, call, checking};
 pub use fields::Parameters;
 pub use hooks::{NoHooks, absent, act_failed, acted, copied};
-pub use input::{example, examples, prompt, send, send_acted};
+pub use input::{Sending, example, examples, prompt, send};
 pub use mending::{Mending, Record};
 pub use options::{count, jitter, model, number, options, schema, seconds, text};
 pub use tool::{Declared, DeclaredTool, borrow_each, by_path, tool_output};

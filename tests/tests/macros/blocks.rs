@@ -4,12 +4,13 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use contract_runtime::testing::Script;
-use contract_runtime::{CallExt, ErrorKind, Model, Result, Violation, contract};
+use contract_runtime::tools::{Tool, from_fn};
+use contract_runtime::{CallExt, ErrorKind, Model, Prompt, Result, Violation, contract};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Trace, said, system, turns};
+use crate::{Person, Trace, said, system, turns};
 
 #[derive(Serialize)]
 struct Evidence {
@@ -250,4 +251,49 @@ async fn a_contract_may_implement_a_trait_or_be_its_default() {
     let script = Script::new(["1", "2"]);
     assert_eq!(1.count("a").using(&script).await.unwrap(), 1);
     assert_eq!(1.recount("a").using(&script).await.unwrap(), 2);
+}
+
+#[tokio::test]
+async fn a_prompt_from_act_is_sent_as_a_conversation() {
+    struct Chat(Prompt);
+
+    #[contract]
+    impl Chat {
+        fn act(&self, message: &str) -> Result<Prompt> {
+            Ok(self.0.clone().user(message))
+        }
+
+        /// Reply.
+        async fn forward(&self, message: &str) -> Result<String>;
+    }
+
+    let (script, chat) = (Script::new(["2"]), Chat(Prompt::new().user("One?").assistant("1")));
+    chat.forward("Two?").using(&script).await.unwrap();
+    assert_eq!(turns(&script, 0), ["One?", "1", "Two?"]);
+}
+
+#[tokio::test]
+async fn options_borrow_the_fields_that_they_name() {
+    struct Tenant {
+        task: String,
+        shots: Vec<(String, u8)>,
+        tools: Vec<Box<dyn Tool>>,
+        schema: schemars::Schema,
+    }
+
+    #[contract(prompt = self.task, examples = self.shots, tools = self.tools, schema = self.schema)]
+    impl Tenant {
+        async fn forward(&self, text: &str) -> Result<u8>;
+    }
+
+    let echo = from_fn("echo", "Echo.", |person: Person| async { Ok::<_, String>(person) });
+    let tenant = Tenant {
+        task: "Count.".into(),
+        shots: vec![("a b".into(), 2)],
+        tools: vec![Box::new(echo)],
+        schema: schemars::json_schema!({"type": "integer"}),
+    };
+    let script = Script::new(["1"]);
+    assert_eq!(tenant.forward("a").using(&script).await.unwrap(), 1);
+    assert_eq!((turns(&script, 0).len(), script.requests()[0].tools.len()), (3, 1));
 }
