@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use crate::check::{Contract, Declaration, Hooks, inherited, validate_block};
+use crate::check::{Contract, Declaration, Hooks, inherited, is_hook, validate_block};
 use crate::errors::{Errors, misplaced};
-use crate::expand::{expand, fallback};
+use crate::expand::{expand, fallback, hook};
 use crate::parse::{Block, Body, Function, Member, Method, Options, configurations};
 
 pub(crate) fn contract(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -31,6 +31,7 @@ fn all(block: &Block, options: TokenStream) -> TokenStream {
             one(function.clone(), own.clone().unwrap_or_default(), &options, hooks, errors.clone())
         }
         Member::Method(method) if method.lacks_attribute() => unmarked(&method.function),
+        Member::Method(method) if is_hook(method, true) => hook(&method.function),
         Member::Method(method) => method.function.to_token_stream(),
         Member::Other(tokens) => tokens.clone(),
     });

@@ -13,6 +13,7 @@ use contract_runtime::{CallExt, ErrorKind, Model, Result, Violation, contract};
 struct Gateway;
 
 impl Gateway {
+    #[expect(clippy::unused_async, reason = "a real client waits for the network")]
     async fn chat(&self, messages: &[(&str, String)]) -> std::io::Result<String> {
         if let Some((_, text)) = messages.last() {
             println!("the gateway is sent:\n{text}\n");

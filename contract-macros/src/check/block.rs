@@ -20,10 +20,7 @@ pub(crate) struct Hooks<'a>(pub(crate) &'a [Function]);
 impl<'a> Hooks<'a> {
     /// The methods of `block` that are hooks of `contract`.
     pub(crate) fn find(block: &Block, contract: &Function) -> Vec<Function> {
-        let is_hook =
-            |name: &str| name == "model" || contract.is_forward() && FORWARD_HOOKS.contains(&name);
-        let methods = block.methods().filter(|method| !method.is_contract());
-        let hooks = methods.filter(|method| is_hook(&method.function.name()));
+        let hooks = block.methods().filter(|method| is_hook(method, contract.is_forward()));
         hooks.map(|method| method.function.clone().unboxed()).collect()
     }
 
@@ -52,6 +49,13 @@ impl<'a> Hooks<'a> {
         }
         block.overridden_by(own.clone())
     }
+}
+
+/// Whether a contract runs `method`. `forward` runs more hooks than the others do.
+pub(crate) fn is_hook(method: &Method, of_forward: bool) -> bool {
+    let name = &method.function.sig.ident;
+    !method.is_contract()
+        && (name == "model" || of_forward && FORWARD_HOOKS.iter().any(|hook| name == hook))
 }
 
 fn getter(hook: &Function, output: &str, contract: &Function) -> syn::Result<Expr> {

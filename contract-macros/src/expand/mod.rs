@@ -72,6 +72,19 @@ pub(crate) fn expand(contract: &Contract<'_>) -> Function {
     function
 }
 
+/// A hook's signature is prescribed, as a trait method's is, so it is spared the same lints.
+pub(crate) fn hook(hook: &Function) -> TokenStream {
+    code! {
+        #[allow(
+            clippy::trivially_copy_pass_by_ref,
+            clippy::unnecessary_wraps,
+            clippy::unused_async,
+            clippy::unused_self
+        )]
+        #hook
+    }
+}
+
 struct Expander<'a> {
     contract: &'a Contract<'a>,
 }

@@ -42,3 +42,25 @@ impl Qa {
     #[contract(graceful = false)]
     pub async fn rate(&self, answer: bool, _id: u8) -> Result<u8>;
 }
+
+/// Has each hook in its usual form, though none needs `self`, `async` or an error.
+pub struct Usual;
+
+#[contract(crate = llm)]
+impl Usual {
+    fn prompt(&self) -> String {
+        "Count.".into()
+    }
+
+    async fn act(&self, text: &str) -> Result<usize> {
+        Ok(text.len())
+    }
+
+    fn post(&self, count: &usize, sent: &usize) -> Result<(), String> {
+        debug_assert!(count <= sent);
+        Ok(())
+    }
+
+    /// Counts the letters.
+    pub async fn forward(&self, text: &str) -> Result<usize>;
+}

@@ -6,7 +6,7 @@
     clippy::unnecessary_wraps,
     clippy::unused_async,
     clippy::unused_self,
-    reason = "hooks here take each form that they may; `downstream` has these lints on"
+    reason = "checks here take each form that they may; `downstream` has these lints on"
 )]
 
 mod asks;

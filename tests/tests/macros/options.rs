@@ -155,3 +155,16 @@ async fn an_option_may_await_and_return_early() {
     assert_eq!(tokio::spawn(count("tenant Count.", script.clone())).await.unwrap().unwrap(), 1);
     assert!(system(&script, 0).starts_with("Count."));
 }
+
+#[tokio::test]
+async fn a_run_time_schema_binds_the_answer_as_well_as_its_type() {
+    /// Label the ticket.
+    #[contract(tries = 0, schema = json_schema!({ "enum": labels }), skip(labels))]
+    async fn label(ticket: &str, labels: &[&str]) -> Result<String>;
+
+    let script = Script::new([r#""bug""#, r#""praise""#]);
+    assert_eq!(label("a", &["bug", "wish"]).using(&script).await.unwrap(), "bug");
+    assert!(system(&script, 0).contains("wish"));
+    let error = label("a", &["bug", "wish"]).using(&script).await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Exhausted);
+}
