@@ -78,11 +78,6 @@ impl Shape {
         self.0.notation.get_or_init(|| notation::full(self))
     }
 
-    /// One node in the prompt's notation, on one line of bounded length, for a violation's rule.
-    pub(crate) fn describe(&self, id: NodeId) -> String {
-        notation::brief(self, id)
-    }
-
     /// The schema in a provider's subset, or `None` if the type does not fit it.
     pub(crate) fn native(&self, dialect: Dialect) -> Option<&RawValue> {
         let lower = || to_raw_value(&dialect::native(self, dialect)?).ok();

@@ -134,9 +134,5 @@ impl Fault {
 fn tag(shape: &Shape, union: NodeId) -> (&str, String) {
     let Kind::Union(union) = &shape.node(union).kind else { return Default::default() };
     let name = union.tag.as_ref().map_or("", |tag| &tag.field);
-    let values = union.branches.iter().filter_map(|&branch| match &shape.node(branch).kind {
-        Kind::Object(object) => Some(shape.describe(object.field(name)?.node)),
-        _ => None,
-    });
-    (name, crate::excerpt(&values.collect::<Vec<_>>().join(" | "), 1000))
+    (name, shape.describe_tags(union))
 }

@@ -10,6 +10,18 @@ use crate::excerpt;
 /// A description stops listing at about this many bytes, and is cut at twice as many characters.
 const BRIEF: usize = 800;
 
+impl Shape {
+    /// One node on one line of bounded length, without docs or what lies deep within it.
+    pub(crate) fn describe(&self, id: NodeId) -> String {
+        Writer::new(self, &Names::new(), true).brief(|writer| writer.node(id))
+    }
+
+    /// The values that a union's tag may have, as briefly.
+    pub(crate) fn describe_tags(&self, union: &Union) -> String {
+        Writer::new(self, &Names::new(), true).brief(|writer| writer.tags(union))
+    }
+}
+
 /// The root's type, and then a line for each type that has a name.
 pub(super) fn full(shape: &Shape) -> String {
     let names = shape.names();
@@ -22,14 +34,6 @@ pub(super) fn full(shape: &Shape) -> String {
     }
     writer.end_line();
     writer.out
-}
-
-/// One node on one line, without docs or what lies deep within it.
-pub(super) fn brief(shape: &Shape, id: NodeId) -> String {
-    let names = Names::new();
-    let mut writer = Writer::new(shape, &names, true);
-    writer.node(id);
-    excerpt(&writer.out, 2 * BRIEF)
 }
 
 struct Writer<'a> {
@@ -53,6 +57,11 @@ enum Member<'a> {
 impl<'a> Writer<'a> {
     fn new(shape: &'a Shape, names: &'a Names, is_brief: bool) -> Self {
         Self { shape, names, is_brief, out: String::new(), docs: Vec::new(), indent: 0, depth: 0 }
+    }
+
+    fn brief(mut self, write: impl FnOnce(&mut Self)) -> String {
+        write(&mut self);
+        excerpt(&self.out, 2 * BRIEF)
     }
 
     fn node(&mut self, id: NodeId) {
@@ -181,13 +190,7 @@ impl<'a> Writer<'a> {
         if let Some(tag) = union.tag.as_ref().filter(|_| self.is_brief) {
             // Whole variants would crowd out the later ones' names.
             self.out.extend(["{", &notes::string(&tag.field), ": "]);
-            self.choices(&union.branches, false, |this, &branch| {
-                if let Kind::Object(object) = &this.shape.node(branch).kind
-                    && let Some(field) = object.field(&tag.field)
-                {
-                    this.node(field.node);
-                }
-            });
+            self.tags(union);
             self.out += ", and that variant's fields}";
             return Vec::new();
         }
@@ -201,6 +204,17 @@ impl<'a> Writer<'a> {
         self.choices(&union.branches, is_tall && !is_option, |this, &id| this.node(id));
         self.out.extend(union.exclusive.then_some(')'));
         union.exclusive.then(|| "fitting only one of these".into()).into_iter().collect()
+    }
+
+    fn tags(&mut self, union: &'a Union) {
+        let Some(tag) = &union.tag else { return };
+        self.choices(&union.branches, false, |this, &branch| {
+            if let Kind::Object(object) = &this.shape.node(branch).kind
+                && let Some(field) = object.field(&tag.field)
+            {
+                this.node(field.node);
+            }
+        });
     }
 
     fn choices<T>(&mut self, all: &'a [T], is_tall: bool, write: impl Fn(&mut Self, &'a T)) {
