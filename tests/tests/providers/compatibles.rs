@@ -1,0 +1,120 @@
+//! Servers that speak `OpenAI`'s format, each in its own way.
+
+use contract_runtime::ErrorKind;
+use contract_tests::fixtures::{ADA, ada};
+use contract_tests::server::{Response, Server};
+use serde_json::json;
+
+use crate::formats::{End, Format, Said};
+use crate::{Case, cases_of, chat, person, weather};
+
+#[tokio::test]
+async fn content_may_be_a_list_of_parts() {
+    for case in cases_of(Format::OpenAi) {
+        let content = json!([
+            {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]},
+            {"type": "text", "text": "Hi"},
+            {"type": "text", "text": " there."},
+        ]);
+        let run = case
+            .run(chat(), [case.raw(&json!({"choices": [{"message": {"content": content}}]}))])
+            .await;
+        assert_eq!(run.result.unwrap(), "Hi there.");
+    }
+}
+
+#[tokio::test]
+async fn an_answer_filed_under_reasoning_is_found() {
+    for case in cases_of(Format::OpenAi) {
+        for (field, text) in
+            [("reasoning_content", ADA.into()), ("reasoning", format!("```json\n{ADA}\n```"))]
+        {
+            let body = json!({"choices": [{"message": {"content": "", field: text}, "finish_reason": "stop"}]});
+            assert_eq!(case.run(person().tries(0), [case.raw(&body)]).await.result.unwrap(), ada());
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_draft_in_real_reasoning_is_no_answer() {
+    for case in cases_of(Format::OpenAi) {
+        let musing =
+            Said { reasoning: Some(r#"Is it {"name": "Eve", "age": 1}? No."#), ..Said::default() };
+        let cut = Said {
+            reasoning: Some(r#"{"name": "Eve", "age": 1}"#),
+            end: End::CutOff,
+            ..Said::default()
+        };
+        for said in [musing, cut] {
+            let run = case.run(person(), [case.reply(said), case.reply(ADA)]).await;
+            assert_eq!(run.result.unwrap(), ada());
+        }
+    }
+}
+
+#[tokio::test]
+async fn json_that_groq_holds_back_is_an_answer_to_remedy() {
+    for case in cases_of(Format::OpenAi) {
+        let error = json!({"error": {"code": "json_validate_failed", "failed_generation": "{\"name\": \"Ada\"}"}});
+        let run = case.run(person(), [Response::new(400, error), case.reply(ADA)]).await;
+
+        assert_eq!(run.result.unwrap(), ada());
+        assert_eq!(run.report.attempts[0].answer().unwrap(), r#"{"name": "Ada"}"#);
+    }
+}
+
+#[tokio::test]
+async fn groq_streams_its_counts_and_errors_in_a_field_of_its_own() {
+    let case = Case { format: Format::OpenAi, streams: true };
+    let chunk =
+        |groq| case.raw(&json!({"choices": [{"delta": {"content": "Hi."}}], "x_groq": groq}));
+    let usage = json!({"usage": {"prompt_tokens": 3, "completion_tokens": 4}});
+    let run = case.run(chat(), [chunk(json!({"error": "over capacity"})), chunk(usage)]).await;
+    assert_eq!((run.sent.len(), run.report.usage().total()), (2, 7));
+}
+
+#[tokio::test]
+async fn an_answer_to_a_prompt_that_ollama_shortened_is_refused() {
+    for case in cases_of(Format::OpenAi) {
+        for (name, fingerprint) in [("ollama/test", "other"), ("openai/test", "fp_ollama")] {
+            for (tokens, kind) in [(4096, Some(ErrorKind::Rejected)), (9100, None), (0, None)] {
+                let server = Server::script([case.raw(&json!({
+                    "choices": [{"message": {"content": "Hi."}}],
+                    "usage": {"prompt_tokens": tokens},
+                    "system_fingerprint": fingerprint,
+                }))]);
+                let long = chat().conversation("the cat sat ".repeat(3000));
+                let result = case.run_on(&server.model(name), long).await.result;
+                assert_eq!(result.err().map(|error| error.kind()), kind, "{name} {tokens}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn each_gets_the_limit_under_the_name_that_it_reads() {
+    for case in cases_of(Format::OpenAi) {
+        for prefix in ["ollama", "vllm", "llamacpp", "deepseek", "openrouter", "groq", "azure"] {
+            let server = Server::script([case.reply("Hi.")]);
+            case.run_on(&server.model(&format!("{prefix}/m")), chat().max_tokens(9))
+                .await
+                .result
+                .unwrap();
+            let is_new = matches!(prefix, "groq" | "azure");
+            assert_eq!(
+                server.bodies()[0][if is_new { "max_completion_tokens" } else { "max_tokens" }],
+                9
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn deepseek_gets_reasoning_with_every_call() {
+    for case in cases_of(Format::OpenAi) {
+        let server =
+            Server::script([case.reply(Said::calling(&[("a", "{}")])), case.reply("Wet.")]);
+        case.run_on(&server.model("deepseek/m"), chat().tools(weather())).await.result.unwrap();
+        assert_eq!(server.bodies()[1]["messages"][2]["reasoning_content"], "");
+    }
+}
