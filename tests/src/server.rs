@@ -185,6 +185,7 @@ struct Shared {
     respond: Box<dyn Fn(&Received) -> Response + Send + Sync>,
     received: Mutex<Option<Vec<Received>>>,
     open: AtomicUsize,
+    most_open: AtomicUsize,
 }
 
 impl Server {
@@ -204,7 +205,8 @@ impl Server {
         let listener = socket.listen(4096).unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let received = Mutex::new(Some(Vec::new()));
-        let shared = Arc::new(Shared { respond: Box::new(respond), received, open: 0.into() });
+        let (respond, open, most_open) = (Box::new(respond), 0.into(), 0.into());
+        let shared = Arc::new(Shared { respond, received, open, most_open });
         let task = tokio::spawn({
             let shared = shared.clone();
             async move {
@@ -213,7 +215,7 @@ impl Server {
                     while connections.try_join_next().is_some() {}
                     let shared = shared.clone();
                     connections.spawn(async move {
-                        shared.open.fetch_add(1, SeqCst);
+                        shared.most_open.fetch_max(shared.open.fetch_add(1, SeqCst) + 1, SeqCst);
                         _ = shared.serve(socket).await;
                         shared.open.fetch_sub(1, SeqCst);
                     });
@@ -244,6 +246,11 @@ impl Server {
 
     pub fn open_connections(&self) -> usize {
         self.shared.open.load(SeqCst)
+    }
+
+    /// The most connections that were ever open at once.
+    pub fn most_connections(&self) -> usize {
+        self.shared.most_open.load(SeqCst)
     }
 
     /// A builder for `provider/name` on this server, with [`KEY`].
