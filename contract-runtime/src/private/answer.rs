@@ -71,7 +71,7 @@ pub trait HoldsError: From<Error> {}
 #[diagnostic::do_not_recommend]
 impl<E: From<Error>> HoldsError for E {}
 
-/// Starts an `ask!`. The bounds stay behind with [`start`]: a future that carried them would
+/// Starts an `ask!`. The bounds stay behind with `start`: a future that carried them would
 /// repeat their error at each `.await`.
 type Start<T> = for<'a> fn(&'a Call, Options<'a>, Input) -> Result<Ask<'a, T>>;
 

@@ -80,5 +80,5 @@ pub trait NoHook<Name> {}
 #[diagnostic::do_not_recommend]
 impl<Name> NoHook<Name> for Absent {}
 
-/// Compiles only for one of the constants of [`NoHooks`]. `Name` is a type named as the hook is.
+/// Compiles only for one of the constants of `NoHooks`. `Name` is a type named as the hook is.
 pub fn absent<Name>(_: &impl NoHook<Name>) {}

@@ -44,7 +44,7 @@ pub fn send<T: Sendable + ?Sized>(arguments: Arguments, name: &str, value: &T) -
     arguments.with(name, value)
 }
 
-/// What `act` gave. Its own `send` is for a [`Prompt`]; any other type derefs to [`AnyValue`]'s.
+/// What `act` gave. Its own `send` is for a [`Prompt`]; any other type derefs to `AnyValue`'s.
 pub struct Sending<'a, T: ?Sized>(AnyValue<'a, T>);
 
 pub struct AnyValue<'a, T: ?Sized>(&'a T);

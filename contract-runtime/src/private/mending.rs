@@ -44,7 +44,7 @@ impl Record {
     }
 }
 
-/// Driven as an [`Ask`] is, but the first candidate is the caller's own input.
+/// Driven as an `Ask` is, but the first candidate is the caller's own input.
 pub struct Mending<'a> {
     call: &'a Call,
     options: &'a Options<'a>,

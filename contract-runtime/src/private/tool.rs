@@ -15,7 +15,7 @@ pub trait Declared {
     fn declared() -> &'static dyn Tool;
 }
 
-/// For a value whose path also names a `T` that is [`Declared`]. If the path names no value at all,
+/// For a value whose path also names a `T` that is `Declared`. If the path names no value at all,
 /// that is an error already, and the compiler then keeps quiet about this bound.
 #[diagnostic::on_unimplemented(
     message = "a bare path in `tools` must name a `#[tool]` function",
@@ -36,7 +36,7 @@ impl<F, T: Declared> Marked<T> for F {
 pub mod by_path {
     use super::{Marked, Tool};
 
-    /// Stands in if the path names no type, so that the error is that of [`Marked`] and not
+    /// Stands in if the path names no type, so that the error is that of `Marked` and not
     /// "expected type, found function".
     pub type __Tool = Unmarked;
     pub enum Unmarked {}
