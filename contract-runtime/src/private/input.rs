@@ -11,11 +11,8 @@ use crate::prompt::Arguments;
 /// Declares a trait that is `Serialize` with a message of its own.
 macro_rules! serialize_or {
     ($name:ident, $message:literal, $note:literal) => {
-        #[diagnostic::on_unimplemented(
-                    message = $message,
-                    label = "does not implement `Serialize`",
-                    note = $note
-                )]
+        #[diagnostic::on_unimplemented(message = $message, note = $note)]
+        #[diagnostic::on_unimplemented(label = "does not implement `Serialize`")]
         pub trait $name: Serialize {}
 
         #[diagnostic::do_not_recommend]

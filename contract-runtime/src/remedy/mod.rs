@@ -82,7 +82,7 @@ impl Remedies {
         if is_repeat || answer.is_empty() {
             // A model that is shown its answer tends to copy it. The count makes each request new.
             let message = format!(
-                "Attempt {} was rejected. Work from the input afresh, and avoid this:{}{earlier}",
+                "Attempt {} was rejected. Work from the input afresh, and mind these rules:{}{earlier}",
                 self.rejections,
                 listing::list(violations, |_| String::new()),
             );

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::edit::{Document, NoSuchPlace};
 use super::listing;
 use crate::reader::{Reading, read_json};
-use crate::{Shape, Violation, Violations, excerpt};
+use crate::{Repair, Shape, Violation, Violations, excerpt};
 
 /// Below this many bytes, explaining a patch costs what it would save.
 const LARGE_ANSWER: usize = 400;
@@ -121,9 +121,10 @@ impl Patch {
     /// as a list of one, and taking it would drop all the others.
     pub(super) fn is_replaced_by(&self, shape: &Shape, reply: &str) -> bool {
         let is_comparable = |answer: &str| answer.len() * 2 >= self.draft.len();
+        let is_reshaped = |repairs: &[Repair]| repairs.iter().any(|one| one.kind().reshapes());
         match read_json(shape, reply) {
             // A check may have asked for a shorter answer.
-            Ok(reading) if self.only.is_none() && !reading.repairs.iter().any(reshapes) => true,
+            Ok(reading) if self.only.is_none() && !is_reshaped(&reading.repairs) => true,
             Ok(reading) => is_comparable(&reading.value),
             Err(rejection) => rejection.draft.is_some_and(|draft| is_comparable(&draft)),
         }
@@ -154,10 +155,6 @@ impl Patch {
         let merged = serde_json::to_string(&document)?;
         Ok(faults.into_result().map(|()| merged))
     }
-}
-
-fn reshapes(repair: &crate::Repair) -> bool {
-    repair.kind().reshapes()
 }
 
 /// The outermost of `places`, if they are a small part of the answer and hold no list, which a new
