@@ -98,7 +98,7 @@ async fn statistics_add_up_each_contract() {
     let time = summary.time;
     assert_eq!([time.pre, time.act, time.post].map(|time| time.as_secs()), [3, 4, 12]);
     let worst = summary.worst_checks();
-    assert!(worst.len() == 3 && worst[0].0.contains("post") && worst[0].1 == 2, "{worst:?}");
+    assert!(worst.len() == 3 && worst[0].0.contains("age > 1") && worst[0].1 == 2, "{worst:?}");
     assert_eq!(statistics.get("count").unwrap().first_try_rate(), 1.0);
 
     let table = statistics.to_string();

@@ -74,7 +74,7 @@ pub(crate) fn quick(endpoint: impl Into<Endpoint>) -> Server {
 }
 
 pub(crate) fn tool(name: &str) -> Value {
-    let properties = json!({ "reply": { "type": "string" } });
+    let properties = json!({ "reply": { "type": "string" }, "id": { "type": "array" } });
     json!({ "name": name, "inputSchema": { "type": "object", "properties": properties } })
 }
 
