@@ -9,7 +9,7 @@ use contract_runtime::testing::{Script, tool_call};
 use contract_runtime::{CallExt, Model, Result, contract};
 
 /// Answer the question. Use the tools for arithmetic.
-#[contract(tools = [tools], skip(tools))]
+#[contract(tools = [&tools], skip(tools))]
 async fn solve(question: &str, tools: &[McpTool]) -> Result<i64>;
 
 #[tokio::main]

@@ -10,3 +10,7 @@ pub async fn model() -> anyhow::Result<Model> {
         _ => Model::new(LocalModel::from_hub("HuggingFaceTB/SmolLM2-135M-Instruct").await?),
     })
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/local-model.md")]
+mod manual {}

@@ -1,0 +1,49 @@
+//! Extraction with a check that the answer quotes its source.
+//!
+//! `cargo run --example quotes`
+
+use contract_runtime::{CallExt, Result, Violation, Violations, contract};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+struct Deadline {
+    /// The sentence that sets the deadline, copied word for word.
+    #[schemars(length(min = 10))]
+    quote: String,
+    days: u32,
+}
+
+/// The model reads these messages, so they say what to do, and where.
+fn is_quoted_from(text: &str, deadline: &Deadline) -> Result<(), Violations> {
+    let mut violations = Violations::new();
+    if !text.contains(&deadline.quote) {
+        violations.push(Violation::new("must be copied exactly from the text").at("/quote"));
+    }
+    let mut numbers = deadline.quote.split(|c: char| !c.is_ascii_digit());
+    if !numbers.any(|number| number.parse() == Ok(deadline.days)) {
+        violations.push(Violation::new("must be a number that the quote states").at("/days"));
+    }
+    violations.into_result()
+}
+
+/// Find the deadline in the text.
+#[contract(
+    post = |deadline| is_quoted_from(text, deadline),
+    examples = [(
+        "Thank you for your order. Returns are accepted for 14 days. Keep the receipt.",
+        Deadline { quote: "Returns are accepted for 14 days.".into(), days: 14 },
+    )],
+    temperature = 0,
+)]
+async fn deadline(text: &str) -> Result<Deadline>;
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let text =
+        "We enclose the invoice. Payment is due within 30 days. Our office is closed in May.";
+    let model = contract_examples::model().await?;
+    let Deadline { quote, days } = deadline(text).using(model).await?;
+    println!("{days} days: {quote:?}");
+    Ok(())
+}
