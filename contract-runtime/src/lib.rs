@@ -1,4 +1,85 @@
 //! Make a language model deliver a function's declared return type.
+//!
+//! # A contract
+//!
+//! The doc comment is the instruction, the arguments are the input, and the return type is what
+//! the model must give: any type with `Deserialize` and `JsonSchema`.
+//!
+//! ```
+//! use contract_runtime::{CallExt, Result, contract, testing::Script};
+//!
+//! #[derive(serde::Deserialize, schemars::JsonSchema)]
+//! struct Person {
+//!     /// Full name, as written in the text.
+//!     name: String,
+//!     #[schemars(range(max = 120))]
+//!     age: u8,
+//! }
+//!
+//! /// Extract the person described in the text.
+//! #[contract(tries = 2, post = |person| text.contains(&person.name))]
+//! async fn extract(text: &str) -> Result<Person>;
+//!
+//! # #[tokio::main(flavor = "current_thread")] async fn main() -> Result<()> {
+//! let model = Script::new([
+//!     r#"{"name": "Mary Lopez", "age": 34}"#,
+//!     "Sorry! Here it is: {name: 'Maria Lopez', age: '34',}",
+//! ]);
+//! let (person, report) = extract("Maria Lopez is 34.").using(model).with_report().await;
+//!
+//! assert_eq!(person?.age, 34);
+//! assert_eq!(report.attempts.len(), 2);
+//! # Ok(()) }
+//! ```
+//!
+//! The first answer failed `post`, so the model got a *remedy*: its answer, and what was wrong with
+//! it. The second is not JSON, but has only one meaning, so it was repaired at no cost. After
+//! `tries` remedies the call would have ended with an [`Error`], whose [`kind`](Error::kind) says why.
+//!
+//! `Option<T>` lets the model answer that there is nothing to find, and `String` asks for plain
+//! text. [`contract`] lists every option, and shows impl blocks with their hooks.
+//!
+//! # A real model
+//!
+//! A contract takes its [`Model`] from [`using`](CallExt::using), else from its option
+//! `model = "provider/name"`, else from the variable `CONTRACT_MODEL`. Keys come from each
+//! provider's usual variable, such as `OPENAI_API_KEY`.
+//!
+//! | Feature | Providers |
+//! |---|---|
+//! | `openai` (default) | `openai`, `azure`, `openrouter`, `deepseek`, `groq`, `ollama`, `vllm`, `llamacpp` |
+//! | `anthropic` | `anthropic` |
+//! | `gemini` | `gemini` |
+//!
+//! [`Model::from_fn`] takes a client of your own. The model, not the contract, retries a failed
+//! request, and after a 429 it slows all its calls to the rate that the provider allows.
+//!
+//! # With a body
+//!
+//! The function is then ordinary Rust, and the whole loop runs inside `ask!`. The body runs once,
+//! so no remedy repeats its side effects. The same holds for a [`tool`].
+//!
+//! ```
+//! # use contract_runtime::contract;
+//! # async fn fetch(id: u64) -> anyhow::Result<String> { Ok(String::new()) }
+//! /// Give the number of the invoice.
+//! #[contract]
+//! async fn invoice_number(id: u64) -> anyhow::Result<String> {
+//!     let page = fetch(id).await?;
+//!     Ok(ask!("{page}"; post = |number| page.contains(number)).await?)
+//! }
+//! ```
+//!
+//! # At the call site
+//!
+//! | [`CallExt`] | Gives |
+//! |---|---|
+//! | [`with_report`](CallExt::with_report) | A [`Report`] of each attempt, which [`Statistics`] adds up |
+//! | [`with_policy`](CallExt::with_policy) | The loop's numbers, chosen at run time |
+//! | [`stream`](CallExt::stream) | The answer as it grows, and then the checked result |
+//! | [`recorded`](CallExt::recorded) | A [`Recording`], for offline tests and jobs that resume |
+//!
+//! [`Contract`] runs the same loop without the attribute, and [`read`] is the reader alone.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[doc(hidden)]

@@ -2,4 +2,6 @@
 
 pub mod fixtures;
 pub mod limiter;
+#[cfg(doctest)]
+mod manual;
 pub mod server;
