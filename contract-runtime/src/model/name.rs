@@ -31,9 +31,14 @@ impl FromStr for Model {
     }
 }
 
+/// The provider in `name`, if a model follows it.
+pub(super) fn prefix(name: &str) -> Option<&str> {
+    name.split_once('/').filter(|(_, model)| !model.is_empty()).map(|(prefix, _)| prefix)
+}
+
 /// Why no client in this build answers to `name`.
 pub(super) fn unavailable(name: &str) -> InvalidModel {
-    let prefix = name.split_once('/').filter(|(_, model)| !model.is_empty()).unzip().0;
+    let prefix = prefix(name);
     InvalidModel(match PREFIXES.iter().find(|(known, _)| Some(*known) == prefix) {
         Some((prefix, feature)) => {
             format!("`{prefix}/` models need the `{feature}` feature of contract-runtime")

@@ -141,9 +141,20 @@ async fn a_quiet_stream_times_out_whatever_its_heartbeat() {
             let model = model.with_retry(Retry::default().delay(Duration::ZERO));
             let error = case.run_on(&model, chat().timeout(30)).await.result.unwrap_err();
 
-            assert_eq!((error.kind(), server.requests().len()), (ErrorKind::Timeout, 2));
-            assert!(error.to_string().contains("quiet"), "{error}");
+            let shown = error.to_string();
+            assert_eq!(error.kind(), ErrorKind::Timeout);
+            assert!(shown.contains("quiet") && shown.contains("2 attempts"), "{shown}");
         }
+    }
+}
+
+#[tokio::test]
+async fn a_stream_that_never_starts_is_quiet_too() {
+    for case in streamed() {
+        let server = Server::script([Response::silence()]);
+        let model = case.builder(&server).idle_timeout(Duration::from_millis(20)).build().unwrap();
+        let error = case.run_on(&model, chat().timeout(30)).await.result.unwrap_err();
+        assert!(error.to_string().contains("quiet"), "{error}");
     }
 }
 

@@ -101,7 +101,7 @@ impl ModelBuilder {
     /// The model. It shares its gate with all that have the same provider, base URL, key and name.
     pub fn build(self) -> Result<Model, InvalidModel> {
         let name = self.name.trim();
-        let prefix = name.split_once('/').filter(|(_, model)| !model.is_empty()).unzip().0;
+        let prefix = name::prefix(name);
         let service = SERVICES.iter().find(|service| Some(service.prefix) == prefix);
         let service = service.ok_or_else(|| name::unavailable(name))?;
         let model = registry::model(service, &self.identity(service, name), self.options)?;

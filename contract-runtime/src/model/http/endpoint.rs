@@ -6,6 +6,7 @@ use std::time::Duration;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, Url};
 use serde_json::{Map, Value};
+use tokio::time::timeout;
 
 use super::clients::Connection;
 use super::lessons::Lessons;
@@ -157,14 +158,20 @@ impl Endpoint {
         call: &Call<'_>,
         deltas: Option<&Deltas>,
     ) -> Result<Reply, ModelError> {
-        let mut response = self.post(call)?.await.map_err(response::network)?;
-        let format = &self.service.format;
+        let (format, idle) = (&self.service.format, self.options.idle_timeout);
+        let head = self.post(call)?;
+        let head = if call.streams() {
+            Box::pin(timeout(idle, head)).await.map_err(|_| response::quiet(idle))?
+        } else {
+            head.await
+        };
+        let mut response = head.map_err(response::network)?;
         let reply = match deltas {
             _ if !response.status().is_success() => {
                 Box::pin(response::failure(&mut response)).await
             }
             Some(deltas) if call.streams() && !response::is_json(&response) => {
-                let (draft, idle) = ((format.draft)(), self.options.idle_timeout);
+                let draft = (format.draft)();
                 Box::pin(response::stream(&mut response, draft, call, deltas, idle)).await
             }
             _ => response::body(&mut response).await.and_then(|body| format.read(call, &body)),

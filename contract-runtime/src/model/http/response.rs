@@ -46,9 +46,7 @@ pub(super) async fn stream(
     deltas: &Deltas,
     idle_timeout: Duration,
 ) -> Result<Reply, ModelError> {
-    let quiet = || {
-        ModelError::new(ErrorKind::Timeout, format!("the stream was quiet for {idle_timeout:?}"))
-    };
+    let quiet = || quiet(idle_timeout);
     let (mut events, mut text, mut size) = (Events::default(), String::new(), 0);
     let mut grew_at = Instant::now();
     loop {
@@ -80,6 +78,10 @@ pub(super) async fn stream(
             Some(_) => {}
         }
     }
+}
+
+pub(super) fn quiet(time: Duration) -> ModelError {
+    ModelError::new(ErrorKind::Timeout, format!("the stream was quiet for {time:?}"))
 }
 
 /// Reads a response whose status is not a success.

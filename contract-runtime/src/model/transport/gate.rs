@@ -21,7 +21,7 @@ const GRACE: Duration = Duration::from_millis(100);
 /// Admits requests in the order that they came. It has no task or timer of its own, so it belongs
 /// to no runtime: those at the two ends of the queue keep watch.
 #[derive(Default)]
-pub(in crate::model) struct Gate(Mutex<State>);
+pub(crate) struct Gate(Mutex<State>);
 
 #[derive(Default)]
 struct State {
@@ -57,7 +57,7 @@ enum Outcome {
 }
 
 impl Gate {
-    pub(in crate::model) fn set_limits(&self, change: impl FnOnce(&mut Limits)) {
+    pub(crate) fn set_limits(&self, change: impl FnOnce(&mut Limits)) {
         let mut state = lock(&self.0);
         change(&mut state.limits);
         state.ring();
@@ -93,13 +93,13 @@ impl Gate {
 
     /// Whether a new gate would act otherwise.
     #[cfg(feature = "http")]
-    pub(in crate::model) fn has_learnt(&self) -> bool {
+    pub(crate) fn has_learnt(&self) -> bool {
         let state = lock(&self.0);
         state.pace.has_been_refused() || state.health.is_down() || state.limits != Limits::default()
     }
 
     #[cfg(feature = "http")]
-    pub(in crate::model) fn last_used(&self) -> Option<Instant> {
+    pub(crate) fn last_used(&self) -> Option<Instant> {
         lock(&self.0).last_used
     }
 }

@@ -14,10 +14,10 @@ const DEFAULT_CONCURRENCY: usize = 200;
 const TIMER_LAG: Duration = Duration::from_millis(10);
 
 #[derive(PartialEq)]
-pub(in crate::model) struct Limits {
-    pub(in crate::model) concurrency: usize,
-    pub(in crate::model) requests: Allowance,
-    pub(in crate::model) tokens: Allowance,
+pub(crate) struct Limits {
+    pub(crate) concurrency: usize,
+    pub(crate) requests: Allowance,
+    pub(crate) tokens: Allowance,
 }
 
 impl Default for Limits {
@@ -29,14 +29,14 @@ impl Default for Limits {
 
 /// So many units a minute, spent evenly, since providers also enforce their limits by the second.
 #[derive(Default, PartialEq)]
-pub(in crate::model) struct Allowance {
+pub(crate) struct Allowance {
     per_unit: Option<Duration>,
     /// When all that was spent has been paid for.
     pub(super) free_at: Option<Instant>,
 }
 
 impl Allowance {
-    pub(in crate::model) fn allow(&mut self, per_minute: u32) {
+    pub(crate) fn allow(&mut self, per_minute: u32) {
         self.per_unit = Some(Duration::from_secs(60) / per_minute.max(1));
     }
 

@@ -49,7 +49,7 @@ impl ModelError {
 
 /// Reads an error response. Two kinds are really replies: a filtered prompt, and Groq's refusal to
 /// pass on JSON that it finds invalid.
-pub(in crate::model) fn classify(status: u16, body: &[u8]) -> Result<Reply, ModelError> {
+pub(crate) fn classify(status: u16, body: &[u8]) -> Result<Reply, ModelError> {
     let complaint = Complaint::new(body);
     if complaint.codes.contains("json_validate_failed")
         || complaint.codes.contains("tool_use_failed") && complaint.forbade_calls()
@@ -178,7 +178,7 @@ fn exceeds_whole_allowance(message: &str) -> bool {
 }
 
 /// A number of seconds, with a fraction or without. One too large to hold is the longest there is.
-pub(in crate::model) fn seconds(text: &str) -> Option<Duration> {
+pub(crate) fn seconds(text: &str) -> Option<Duration> {
     let seconds = text.trim().parse::<f64>().ok().filter(|seconds| *seconds >= 0.0)?;
     Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }

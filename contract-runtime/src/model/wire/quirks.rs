@@ -3,47 +3,47 @@ use crate::model::ModelError;
 
 /// Ways in which a server departs from its format. Some are known, others learnt from its errors.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::model) struct Quirks(pub(in crate::model) u16);
+pub(crate) struct Quirks(pub(crate) u16);
 
 impl Quirks {
-    pub(in crate::model) const NONE: Self = Self(0);
-    pub(in crate::model) const NO_SCHEMA: Self = Self(1);
-    pub(in crate::model) const NO_SYSTEM_TURN: Self = Self(1 << 1);
+    pub(crate) const NONE: Self = Self(0);
+    pub(crate) const NO_SCHEMA: Self = Self(1);
+    pub(crate) const NO_SYSTEM_TURN: Self = Self(1 << 1);
     /// It reads `max_tokens`, not `max_completion_tokens`.
-    pub(in crate::model) const OLD_LIMIT_NAME: Self = Self(1 << 2);
-    pub(in crate::model) const NO_STREAM_OPTIONS: Self = Self(1 << 3);
-    pub(in crate::model) const NO_STREAM: Self = Self(1 << 4);
+    pub(crate) const OLD_LIMIT_NAME: Self = Self(1 << 2);
+    pub(crate) const NO_STREAM_OPTIONS: Self = Self(1 << 3);
+    pub(crate) const NO_STREAM: Self = Self(1 << 4);
     /// It takes tools only with reasoning turned off.
-    pub(in crate::model) const NO_REASONING_WITH_TOOLS: Self = Self(1 << 5);
+    pub(crate) const NO_REASONING_WITH_TOOLS: Self = Self(1 << 5);
     /// It does not accept the signatures in this conversation.
-    pub(in crate::model) const NO_SIGNATURES: Self = Self(1 << 6);
+    pub(crate) const NO_SIGNATURES: Self = Self(1 << 6);
     /// It has `json_object`, and no schemas.
-    pub(in crate::model) const JSON_MODE_ONLY: Self = Self(1 << 7);
+    pub(crate) const JSON_MODE_ONLY: Self = Self(1 << 7);
     /// Every turn with tool calls must have `reasoning_content`.
-    pub(in crate::model) const NEEDS_REASONING: Self = Self(1 << 8);
-    pub(in crate::model) const FETCHES_PDFS: Self = Self(1 << 9);
+    pub(crate) const NEEDS_REASONING: Self = Self(1 << 8);
+    pub(crate) const FETCHES_PDFS: Self = Self(1 << 9);
     /// It shortens an overlong prompt without saying so.
-    pub(in crate::model) const SHORTENS_PROMPTS: Self = Self(1 << 10);
+    pub(crate) const SHORTENS_PROMPTS: Self = Self(1 << 10);
 
-    pub(in crate::model) fn has(self, quirk: Self) -> bool {
+    pub(crate) fn has(self, quirk: Self) -> bool {
         self.0 & quirk.0 != 0
     }
 
-    pub(in crate::model) const fn with(self, quirks: Self) -> Self {
+    pub(crate) const fn with(self, quirks: Self) -> Self {
         Self(self.0 | quirks.0)
     }
 
     /// Turns on those of `quirks` that are off, and the reverse.
-    pub(in crate::model) fn toggle(self, quirks: Self) -> Self {
+    pub(crate) fn toggle(self, quirks: Self) -> Self {
         Self(self.0 ^ quirks.0)
     }
 
-    pub(in crate::model) fn without(self, quirks: Self) -> Self {
+    pub(crate) fn without(self, quirks: Self) -> Self {
         Self(self.0 & !quirks.0)
     }
 
     /// The quirks that `error` may be a sign of, likeliest first.
-    pub(in crate::model) fn suspects(error: &ModelError) -> Vec<Self> {
+    pub(crate) fn suspects(error: &ModelError) -> Vec<Self> {
         let complaint = error.0.message.to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| complaint.contains(word));
         // Some servers answer 500 when a schema or a chat template fails.

@@ -10,7 +10,7 @@ use super::{Format, json};
 /// that is cut off.
 const DEFAULT_LIMIT: u32 = 16_000;
 
-pub(in crate::model) const ANTHROPIC: Format = Format {
+pub(crate) const ANTHROPIC: Format = Format {
     write: |call| json::write(call, &request::Body::of(call)),
     draft: || Box::<reply::Received>::default(),
 };

@@ -9,7 +9,7 @@ use super::{Format, json};
 
 const SIGNATURE: &str = "thoughtSignature";
 
-pub(in crate::model) const GEMINI: Format = Format {
+pub(crate) const GEMINI: Format = Format {
     write: |call| json::write(call, &request::Body::of(call)),
     draft: || Box::<reply::Received>::default(),
 };

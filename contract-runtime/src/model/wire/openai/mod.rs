@@ -11,7 +11,7 @@ use super::{Call, Format, Quirks, json};
 use crate::model::{ModelError, Reply, Request};
 use crate::shape::Dialect;
 
-pub(in crate::model) const OPENAI: Format = Format {
+pub(crate) const OPENAI: Format = Format {
     write: |call| json::write(call, &request::Body::of(call)?),
     draft: || Box::<reply::Received>::default(),
 };
