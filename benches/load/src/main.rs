@@ -1,9 +1,9 @@
 //! Many calls on default settings, over sockets, against a mock in this process.
 //!
-//! `cargo run --release -- [faults] [burst] [tenants] [limits]` runs those parts, or else all.
+//! `cargo run --release -- [limits | faults | burst | tenants]` runs that part, or else all.
 //! It exits with an error if a call fails or a bound is missed.
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -135,15 +135,20 @@ async fn limits() -> bool {
     holds
 }
 
+/// Runs a part in a process of its own, where no memory that another has freed can hide growth.
+fn alone(part: &str) -> bool {
+    Command::new(std::env::current_exe().unwrap()).arg(part).status().unwrap().success()
+}
+
 #[tokio::main]
 async fn main() -> ExitCode {
-    let chosen: Vec<String> = std::env::args().skip(1).collect();
-    let skips = |part: &str| !chosen.is_empty() && !chosen.iter().any(|name| name == part);
-    let holds = [
-        skips("faults") || faults().await,
-        skips("burst") || burst().await,
-        skips("tenants") || tenants().await,
-        skips("limits") || limits().await,
-    ];
-    if holds.contains(&false) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    let holds = match std::env::args().nth(1).as_deref() {
+        Some("limits") => limits().await,
+        Some("faults") => faults().await,
+        Some("burst") => burst().await,
+        Some("tenants") => tenants().await,
+        Some(other) => panic!("there is no part `{other}`"),
+        None => !["limits", "faults", "burst", "tenants"].map(alone).contains(&false),
+    };
+    if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
