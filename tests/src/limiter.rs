@@ -1,4 +1,5 @@
 //! A provider's rate limit, on tokio's clock.
+#![allow(clippy::missing_panics_doc, reason = "a fixture's panic fails its test")]
 
 use std::collections::VecDeque;
 use std::sync::Mutex;

@@ -1,6 +1,8 @@
 //! A scripted HTTP server on loopback, which can fail in the ways that real ones do.
+#![allow(clippy::missing_panics_doc, reason = "a fixture's panic fails its test")]
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -59,7 +61,7 @@ enum End {
 }
 
 impl Response {
-    pub fn new(status: u16, body: impl ToString) -> Self {
+    pub fn new(status: u16, body: impl Display) -> Self {
         Self {
             status,
             headers: vec![("content-type".into(), "application/json".into())],
@@ -71,7 +73,7 @@ impl Response {
     }
 
     /// A finished Chat Completions reply with this text, for 10 tokens in and 5 out.
-    pub fn chat(text: impl ToString) -> Self {
+    pub fn chat(text: impl Display) -> Self {
         let message = json!({"role": "assistant", "content": text.to_string()});
         let usage = json!({"prompt_tokens": 10, "completion_tokens": 5});
         Self::new(
@@ -106,24 +108,28 @@ impl Response {
 
     /// No answer, for as long as the client waits.
     pub fn silence() -> Self {
-        Self::new(200, "").after(Duration::from_secs(3600))
+        Self::new(200, "").after(Duration::from_secs(1000))
     }
 
-    pub fn header(mut self, name: &str, value: impl ToString) -> Self {
+    #[must_use]
+    pub fn header(mut self, name: &str, value: impl Display) -> Self {
         self.headers.push((name.into(), value.to_string()));
         self
     }
 
+    #[must_use]
     pub fn after(self, delay: Duration) -> Self {
         Self { delay, ..self }
     }
 
     /// Closes the connection halfway through a plain body, or after the last chunk of a stream.
+    #[must_use]
     pub fn cut(self) -> Self {
         Self { end: End::Cut, ..self }
     }
 
     /// Keeps a stream open after its last chunk, and sends `chunk` every so often.
+    #[must_use]
     pub fn then_repeat(self, chunk: impl Into<Vec<u8>>, every: Duration) -> Self {
         Self { end: End::Repeat(chunk.into(), every), ..self }
     }
@@ -156,7 +162,7 @@ impl Response {
         } else {
             let body = self.body();
             let sent = if self.end == End::Cut { body.len() / 2 } else { body.len() };
-            out += &format!("content-length: {}\r\n\r\n", body.len());
+            let out = format!("{out}content-length: {}\r\n\r\n", body.len());
             socket.write_all(&[out.as_bytes(), &body[..sent]].concat()).await?;
         }
         Ok(self.end == End::Clean)
@@ -226,6 +232,7 @@ impl Server {
     }
 
     /// Keeps no requests, so that memory stays flat.
+    #[must_use]
     pub fn forgetful(self) -> Self {
         *self.shared.received.lock().unwrap() = None;
         self

@@ -10,7 +10,7 @@ use super::{Deltas, ModelError, Provider, Reply, Request};
 
 /// A cheap handle on a provider, its transport policy and its rate gate.
 ///
-/// ```
+/// ```no_run
 /// # #[cfg(feature = "openai")] {
 /// use contract_runtime::Model;
 ///

@@ -83,7 +83,7 @@ impl Case {
             loop {
                 match events.next().await.unwrap() {
                     Event::Partial(partial) => {
-                        seen.push(Some(serde_json::to_value(partial).unwrap()))
+                        seen.push(Some(serde_json::to_value(partial).unwrap()));
                     }
                     Event::Retry { .. } => seen.push(None),
                     Event::Done(done) => break done,

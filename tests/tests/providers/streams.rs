@@ -161,7 +161,7 @@ async fn a_stream_that_never_starts_is_quiet_too() {
 #[tokio::test]
 async fn dropping_the_stream_closes_the_connection_and_frees_the_place() {
     for case in streamed() {
-        let open = Response::events(unfinished(case)).then_repeat("", Duration::from_secs(3600));
+        let open = Response::events(unfinished(case)).then_repeat("", Duration::from_secs(1000));
         let server = Server::script([open, case.reply("Hi.")]);
         let model = server.model(case.name()).with_concurrency(1);
         let mut events = chat().timeout(30).model(&model).ask().stream();

@@ -16,8 +16,8 @@ fn a_static_model_works_from_one_runtime_after_another() {
     static MODEL: OnceLock<Model> = OnceLock::new();
     let host = Runtime::new().unwrap();
     let server = host.block_on(async { Server::script([Response::chat("Hi.")]) });
-    let once = Retry::default().attempts(1);
-    let model = MODEL.get_or_init(|| server.model(OPENAI).with_retry(once).with_concurrency(1));
+    let no_retry = Retry::default().attempts(1);
+    let model = MODEL.get_or_init(|| server.model(OPENAI).with_retry(no_retry).with_concurrency(1));
 
     let mut idle = Vec::new();
     for round in 0..6 {
@@ -73,7 +73,7 @@ fn unused_gates_are_freed_and_held_ones_are_not() {
 
     let held = tenant("held");
     real.block_on(async {
-        assert!(!is_paused(&held).await && !is_paused(&tenant("dropped")).await)
+        assert!(!is_paused(&held).await && !is_paused(&tenant("dropped")).await);
     });
     runtime().block_on(async {
         tokio::time::pause();

@@ -10,6 +10,7 @@ mod retries;
 mod secrets;
 mod waits;
 
+use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ use tokio::time::{Instant, sleep};
 const OPENAI: &str = "openai/test";
 
 /// A contract for plain text, whose one user turn is `text`.
-fn contract(model: &Model, text: impl ToString) -> Contract<'static, String> {
+fn contract(model: &Model, text: impl Display) -> Contract<'static, String> {
     Contract::new("Answer.").conversation(text.to_string()).model(model)
 }
 

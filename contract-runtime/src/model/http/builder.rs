@@ -10,7 +10,7 @@ use crate::model::{InvalidModel, Model, name};
 
 /// Settings for a built-in provider, from [`Model::builder`].
 ///
-/// ```
+/// ```no_run
 /// # #[cfg(feature = "openai")] {
 /// # use contract_runtime::Model;
 /// # let tenant_key = "";
