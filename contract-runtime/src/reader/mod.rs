@@ -103,16 +103,17 @@ fn read_with(shape: &Shape, reply: &str, decode: Decode<'_>) -> Result<Vec<Repai
     if reply.len() > MAX_BYTES {
         return Err(Violation::new(format!("the reply must be at most {MAX_BYTES} bytes")).into());
     }
-    let reply = Reply::new(Guide::new(shape), reply)?;
+    let text = find::requote(reply);
+    let reply = Reply::new(Guide::new(shape), &text)?;
     let (mut decoder, mut aliases) = (Decoder::new(decode), Vec::new());
     loop {
-        let Answer { value, mut fit, repairs, is_sole } =
-            reply.answer(Guide { shape, aliases: &aliases })?;
+        let guide = Guide { shape, aliases: &aliases };
+        let Answer { value, mut fit, repairs, is_sole } = reply.answer(guide)?;
         if fit.is_untouched() && decoder.decode(value).is_ok() {
             return Ok(whole_reply(repairs));
         }
         let mut draft = Draft::new(value, &mut fit, shape);
-        if let Some(alias) = decoder.find_alias(&mut draft, shape, &aliases)? {
+        if let Some(alias) = decoder.find_alias(&mut draft, guide)? {
             aliases.push(alias);
         } else {
             decoder.mark_objections(&mut draft);
@@ -142,7 +143,8 @@ fn conclude(
         for ((_, mark), pointer) in marks.into_iter().zip(pointers) {
             match mark {
                 Mark::Repair(kind) => repairs.push(Repair::new(kind, pointer)),
-                Mark::Unknown(_) => repairs.push(Repair::new(RepairKind::UnknownKey, pointer)),
+                Mark::UnknownName(_) => {}
+                Mark::UnknownKey(_) => repairs.push(Repair::new(RepairKind::UnknownKey, pointer)),
                 Mark::Violation(violation) => {
                     let pointer = pointer + violation.pointer();
                     violations.push(violation.at(pointer));

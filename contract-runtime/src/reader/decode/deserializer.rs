@@ -1,6 +1,6 @@
 //! A tape as serde's input. It behaves as `serde_json` does, and is all that is compiled per type.
 
-use serde::de::value::{MapAccessDeserializer, MapDeserializer};
+use serde::de::value::{MapAccessDeserializer, MapDeserializer, StrDeserializer};
 use serde::de::{DeserializeSeed, Error as _, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserializer, forward_to_deserialize_any};
 
@@ -125,11 +125,18 @@ impl<'t> Deserializer<'t> for Value<'t> {
     fn deserialize_enum<V: Visitor<'t>>(
         self,
         _: &'static str,
-        _: &'static [&'static str],
+        names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
         match self.form() {
-            Form::String => visitor.visit_enum(self.text().into_deserializer()),
+            Form::String => {
+                let variant = visitor.visit_enum(StrDeserializer::<Error>::new(self.text()))?;
+                if self.shown() == Shown::Probe {
+                    Err(Error::variant(&variant, names))
+                } else {
+                    Ok(variant)
+                }
+            }
             Form::Object => visitor.visit_enum(MapAccessDeserializer::new(Object::new(self))),
             _ => Err(Error::custom("expected a variant")),
         }
@@ -192,7 +199,7 @@ impl<'t> Object<'t> {
         }
         let (key, value) = self.entries.find(|(_, value)| value.shown() != Shown::Never)?;
         self.value = value;
-        if value.shown() == Shown::Twice {
+        if value.shown() == Shown::Probe {
             self.again = Some(key);
         }
         Some(key)

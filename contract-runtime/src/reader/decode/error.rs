@@ -1,6 +1,8 @@
 //! What a type's `Deserialize` code objects to.
 
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::mem::discriminant;
 
 use crate::reader::tape::Value;
 
@@ -13,7 +15,18 @@ struct Objection {
     at: Option<usize>,
     /// It may quote the reply.
     message: String,
-    repeated_field: Option<&'static str>,
+    clue: Option<Clue>,
+}
+
+/// What a probe finds out.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Clue {
+    RepeatedField(&'static str),
+    /// `identity` is the same for each of one variant's `names`.
+    Variant {
+        identity: u64,
+        names: &'static [&'static str],
+    },
 }
 
 impl Error {
@@ -27,21 +40,29 @@ impl Error {
         self.0.at
     }
 
-    pub(super) fn repeated_field(&self) -> Option<&'static str> {
-        self.0.repeated_field
+    pub(super) fn clue(&self) -> Option<Clue> {
+        self.0.clue
+    }
+
+    /// Ends a probe of an enum with the variant that it came to.
+    #[cold]
+    pub(super) fn variant<T>(value: &T, names: &'static [&'static str]) -> Self {
+        let identity = BuildHasherDefault::<DefaultHasher>::new().hash_one(discriminant(value));
+        let clue = Some(Clue::Variant { identity, names });
+        Self(Box::new(Objection { at: None, message: String::new(), clue }))
     }
 }
 
 impl serde::de::Error for Error {
     #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(Box::new(Objection { at: None, message: message.to_string(), repeated_field: None }))
+        Self(Box::new(Objection { at: None, message: message.to_string(), clue: None }))
     }
 
     #[cold]
     fn duplicate_field(field: &'static str) -> Self {
         let mut error = Self::custom(format_args!("duplicate field `{field}`"));
-        error.0.repeated_field = Some(field);
+        error.0.clue = Some(Clue::RepeatedField(field));
         error
     }
 }

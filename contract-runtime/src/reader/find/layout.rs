@@ -46,8 +46,8 @@ pub(super) fn is_fragment(before: &str, after: &str, follows_wreck: bool) -> boo
 /// The offset of the first of `closers` that matches none of `openers`.
 fn unmatched(
     mut text: impl Iterator<Item = (usize, char)>,
-    openers: &[u8; 2],
-    closers: &[u8; 2],
+    openers: &[u8],
+    closers: &[u8],
 ) -> Option<usize> {
     let mut depth = 0_isize;
     let found = text.find(|&(_, c)| {

@@ -7,6 +7,8 @@ mod rivals;
 mod scanner;
 pub(super) mod wrapper;
 
+use std::borrow::Cow;
+
 use prose::Stated;
 use rivals::Likeness;
 use scanner::Candidate;
@@ -35,6 +37,15 @@ pub(super) struct Reply<'s> {
     word: Option<Tape<'s>>,
 }
 
+/// Gives back its outer quotes to a reply that is the inside of a string, as `{\"a\": 1}` is.
+pub(super) fn requote(reply: &str) -> Cow<'_, str> {
+    let inside = reply.trim_ascii();
+    let is_inside = inside.starts_with(['{', '['])
+        && inside.ends_with(['}', ']'])
+        && inside.trim_start_matches(['{', '[', ' ']).starts_with('\\');
+    if is_inside { format!("\"{inside}\"").into() } else { reply.into() }
+}
+
 fn ambiguous() -> Violation {
     Violation::new("the reply must hold one answer, not several")
 }
@@ -60,9 +71,10 @@ impl<'s> Reply<'s> {
                 value.is_container() && !is_echo()
             }
         };
-        let word = match candidates.iter().any(is_json) {
-            true => Stated::Nothing,
-            false => prose::scalar(guide, body),
+        let word = if candidates.iter().any(is_json) {
+            Stated::Nothing
+        } else {
+            prose::scalar(guide, body)
         };
         let word = match word {
             Stated::Several => return Err(ambiguous()),
@@ -182,7 +194,7 @@ impl<'s> Reply<'s> {
         let (before, after) = (&tape.source[from..span.start], &tape.source[span.end..to]);
         let follows_wreck = earlier.iter().any(|candidate| candidate.flaw.is_some());
         if layout::is_fragment(before, after, follows_wreck)
-            || is_item && after.trim_start().starts_with([',', '…'])
+            || is_item && [",", "..", "…"].iter().any(|more| after.trim_start().starts_with(more))
         {
             let flaw = earlier.iter().find_map(|candidate| candidate.flaw);
             return Err(broken(&tape.source, flaw.unwrap_or((Halt::WrongBracket, span.end))));
@@ -198,8 +210,9 @@ fn is_aside(tape: &Tape<'_>, candidate: &Candidate) -> bool {
 
 fn is_in_passing(tape: &Tape<'_>, Candidate { span, .. }: &Candidate) -> bool {
     let text: &str = &tape.source;
-    !(layout::leads_line(&text[..span.start]) && layout::ends_line(&text[span.end..]))
-        && !text[span.clone()].contains(['"', '\'', '“', '‘'])
+    let stands_alone =
+        layout::leads_line(&text[..span.start]) && layout::ends_line(&text[span.end..]);
+    !stands_alone && !text[span.clone()].contains(['"', '\'', '“', '‘'])
 }
 
 /// Whether brackets belong to the prose, as `[1]`, `[sic]`, `[a, b]` and `{}` in a sentence do.

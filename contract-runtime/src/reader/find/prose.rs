@@ -30,7 +30,9 @@ pub(super) fn scalar<'a>(guide: Guide<'_>, body: &'a str) -> Stated<'a> {
         }
         // Before a label, the prose may be weighing that value against others.
         let labelled = word(after_label(line).filter(|_| position == 0 || position + 1 == count)?);
-        Some((0, labelled, reading(labelled)?))
+        // Among other lines, `Email: null` is about one field.
+        let value = reading(labelled).filter(|value| count == 1 || value != "null")?;
+        Some((0, labelled, value))
     });
     let Some((rivals_from, (form, text), value)) = stated.next() else {
         // A lone word is the answer, though a wrong one.
@@ -69,9 +71,11 @@ fn unmarked(line: &str) -> &str {
 
 /// `text` less its emphasis, quotes and full stop.
 fn word(text: &str) -> (Form, &str) {
-    let is_dressing = |c| is_space(c) || "*`'‘’“”".contains(c);
+    let is_dressing = |c| is_space(c) || "*#`'‘’“”".contains(c);
     let text = text.trim_matches(is_dressing);
     let text = text.strip_suffix(['.', '!', '。']).unwrap_or(text).trim_matches(is_dressing);
+    let boxed = text.trim_matches('$').strip_prefix("\\boxed{").and_then(|t| t.strip_suffix('}'));
+    let text = boxed.unwrap_or(text);
     let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
     match (quoted.filter(|text| !text.contains(['"', '\\'])), text) {
         (Some(text), _) => (Form::String, text),
@@ -82,9 +86,9 @@ fn word(text: &str) -> (Form, &str) {
     }
 }
 
-/// What follows `Label:` or `the answer is`, unless the label denies it or is about something else.
+/// What follows `Label:` or `the total is`, unless the label denies it or is about something else.
 fn after_label(line: &str) -> Option<&str> {
-    const DOUBTS: [&str; 22] = [
+    const DOUBTS: [&str; 26] = [
         "about",
         "approximately",
         "cannot",
@@ -104,14 +108,19 @@ fn after_label(line: &str) -> Option<&str> {
         "perhaps",
         "sorry",
         "status",
+        "step",
         "t",
         "unable",
+        "unclear",
         "unless",
+        "unsure",
+        "whether",
     ];
     let (label, value) = line
         .rsplit_once(": ")
         .or_else(|| line.rsplit_once(":** "))
-        .or_else(|| line.rsplit_once("answer is "))?;
+        .or_else(|| line.rsplit_once(" is "))
+        .or_else(|| line.rsplit_once("::"))?;
     let mut words = label.split(|c: char| !c.is_alphabetic());
     (!words.any(|word| DOUBTS.iter().any(|doubt| doubt.eq_ignore_ascii_case(word))))
         .then_some(value)

@@ -58,7 +58,10 @@ impl<'t> Likeness<'t> {
                 Some(first) if root.form() == Form::List && !first.is_container() => {
                     self.item == Some(first.form())
                 }
-                _ => tokens.any(|token| self.entries.contains_key(token.text())),
+                _ => tokens
+                    .clone()
+                    .zip(tokens.skip(1))
+                    .any(|(key, value)| self.entries.contains_key(key.text()) && is_data(value)),
             };
         }
         let first = root.items().next().filter(|_| root.form() == Form::List);

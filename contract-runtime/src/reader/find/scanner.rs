@@ -178,13 +178,13 @@ impl<'s> Scanner<'s> {
                 return true;
             }
             // Brackets in prose, such as `{city}` and `[see below]`, break before they hold data.
-            let is_data =
-                |index| matches!(self.tape.value(index).form(), Form::String | Form::Number);
-            if !(is_last
-                || halt == Halt::Elision
-                || parser.is_in_string()
-                || tokens.clone().any(is_data))
-            {
+            // In `[0, 1)`, the numbers are none.
+            let is_data = |index| match self.tape.value(index).form() {
+                Form::Number => !text[parser.at..].starts_with(')'),
+                form => form == Form::String,
+            };
+            let is_json = is_last || halt == Halt::Elision || parser.is_in_string();
+            if !is_json && !tokens.clone().any(is_data) {
                 return true;
             }
             span.end = text.len();

@@ -62,7 +62,6 @@ fn payload<'t>(guide: Guide<'_>, outer: Value<'t>) -> Option<Value<'t>> {
         let entries = outer.entries().filter(|(key, _)| !is_aside(key.text()));
         entries.map(|(_, value)| value)
     };
-    let is_map = matches!(guide.kind(root), Kind::Object(o) if matches!(o.others, Others::Hold(_)));
     let payload = if members().count() == 1 {
         members().next()
     } else if let Kind::Literals(_) = guide.kind(root) {
@@ -78,7 +77,8 @@ fn payload<'t>(guide: Guide<'_>, outer: Value<'t>) -> Option<Value<'t>> {
         let is_complete = !members().any(|value| !value.is_container() && could_belong(value));
         only(members().filter(|value| value.is_container())).filter(|_| is_complete)
     };
-    payload.filter(|value| !is_map || value.len() > 0 || !value.is_container())
+    // `{}` fits any map, and any struct of optional fields, so it shows nothing.
+    payload.filter(|value| value.form() != Form::Object || value.len() > 0)
 }
 
 fn only<T>(mut all: impl Iterator<Item = T>) -> Option<T> {

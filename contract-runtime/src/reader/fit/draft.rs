@@ -23,7 +23,9 @@ pub(in crate::reader) struct Draft<'t> {
 pub(in crate::reader) enum Mark {
     Repair(RepairKind),
     /// The value of a key that this struct's schema lacks.
-    Unknown(NodeId),
+    UnknownKey(NodeId),
+    /// A string that this node does not allow. It is a violation too.
+    UnknownName(NodeId),
     /// Its pointer starts from the marked value.
     Violation(Box<Violation>),
 }
@@ -80,10 +82,13 @@ impl<'t> Draft<'t> {
                     self.marks.extend(kind.map(|kind| (at, Mark::Repair(kind))));
                     shown = Shown::Never;
                 }
-                Change::Unknown(node) => self.marks.push((at, Mark::Unknown(*node))),
+                Change::Unknown(node) => self.marks.push((at, Mark::UnknownKey(*node))),
                 Change::Fault(fault) => {
                     if let Some(shape) = shape.filter(|_| self.violations < MAX_VIOLATIONS) {
                         self.violations += 1;
+                        if let (Fault::Expected(node), Form::String) = (&*fault, value.form()) {
+                            self.marks.push((at, Mark::UnknownName(*node)));
+                        }
                         self.marks.push((at, Mark::Violation(fault.describe(value, shape).into())));
                     }
                 }

@@ -27,12 +27,12 @@ use crate::shape::node::{Kind, NodeId};
 const MAX_ENCODINGS: usize = 2;
 const MAX_ENCODED_DEPTH: usize = 32;
 
-/// A key that a struct takes though its schema lacks it.
+/// A key or a variant that a type takes though its schema lacks it.
 pub(super) struct Alias {
-    pub(super) object: NodeId,
-    pub(super) key: String,
-    /// The position of the field that it stands for, or `None` if the schema hides that field.
-    pub(super) field: Option<usize>,
+    pub(super) node: NodeId,
+    pub(super) text: String,
+    /// What it stands for. The schema lacks this too if it hides the field.
+    pub(super) name: &'static str,
 }
 
 /// What a value is held against.
@@ -50,6 +50,11 @@ impl<'a> Guide<'a> {
     #[inline]
     pub(super) fn kind(self, node: NodeId) -> &'a Kind {
         &self.shape.node(node).kind
+    }
+
+    pub(super) fn alias(self, node: NodeId, text: &str) -> Option<&'static str> {
+        let alias = self.aliases.iter().find(|alias| alias.node == node && alias.text == text)?;
+        Some(alias.name)
     }
 
     pub(super) fn fit(self, value: Value<'_>, node: NodeId) -> Fit {
@@ -88,6 +93,15 @@ impl Fit {
         self.notes.iter().any(|note| {
             note.at == value.index && matches!(note.change, Change::Fault(Fault::Expected(_)))
         })
+    }
+
+    /// Whether `value` had to be taken as a string, as nearly anything can be.
+    fn stringifies(&self, value: Value<'_>) -> bool {
+        matches!(
+            self.notes[..],
+            [Note { at, change: Change::Replace(RepairKind::NumberAsString | RepairKind::Unquoted, ..) }]
+                if at == value.index
+        )
     }
 
     /// Whether `value` had to be taken as a list of one.
@@ -194,16 +208,23 @@ impl<'a> Fitter<'a> {
         match (kind, value.form()) {
             (Kind::Object(object), Form::Object) => self.object(value, node, object),
             (Kind::List(list), Form::List) => self.list(value, list),
+            (_, Form::String) if self.variant_alias(value, node) => {}
             (Kind::Union(union), _) => self.union(value, node, union),
             (Kind::Any, _) => self.any(value),
             (Kind::Object(_) | Kind::List(_), Form::String) if self.decode(value, node) => {}
             (Kind::List(list), _) if self.wrap(value, list) => {}
             (Kind::String(_), Form::Doubtful(doubt)) => {
-                self.fault(value, Fault::Rule(doubt.into()))
+                self.fault(value, Fault::Rule(doubt.into()));
             }
             _ if self.scalar(value, kind) => {}
             _ => self.fault(value, Fault::Expected(node)),
         }
+    }
+
+    fn variant_alias(&mut self, string: Value<'_>, node: NodeId) -> bool {
+        let is_enum = matches!(self.guide.kind(node), Kind::Literals(_) | Kind::Union(_));
+        let name = self.guide.alias(node, string.text()).filter(|_| is_enum);
+        self.replace(string, name.map(|name| (RepairKind::VariantName, Form::String, name.into())))
     }
 
     /// Reads the JSON in a string, if it holds any.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Alias, Change, Fault, Fitter, names, scalar};
+use super::{Change, Fault, Fitter, names, scalar};
 use crate::reader::repair::RepairKind;
 use crate::reader::tape::{Form, Value};
 use crate::shape::node::{Field, NodeId, Object, Others};
@@ -83,17 +83,13 @@ impl Fitter<'_> {
         let text = key.text();
         let exact = names::exact_field(object, text);
         let position = exact
-            .or_else(|| self.alias(node, text)?.field)
+            .or_else(|| names::exact_field(object, self.guide.alias(node, text)?))
             .or_else(|| names::loose_field(object, text))?;
         if exact.is_none() || key.form() != Form::String {
             let name = object.fields[position].name.clone();
             self.note(key, Change::Replace(RepairKind::KeyName, Form::String, name));
         }
         Some(position)
-    }
-
-    fn alias(&self, node: NodeId, key: &str) -> Option<&Alias> {
-        self.guide.aliases.iter().find(|alias| alias.object == node && alias.key == key)
     }
 
     /// Fits a field's value, and says whether it stays.
@@ -137,7 +133,7 @@ impl Fitter<'_> {
             }
             (None, Others::Ignored) => {
                 // It stays for a type that keeps what its schema does not list, such as `Value`.
-                let is_hidden_field = self.alias(node, key.text()).is_some();
+                let is_hidden_field = self.guide.alias(node, key.text()).is_some();
                 self.note(value, Change::Unknown(node));
                 if is_hidden_field || !self.attempt(|fitter| fitter.any(value)) {
                     self.note(value, Change::Omit(None));

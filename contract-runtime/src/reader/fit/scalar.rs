@@ -108,10 +108,10 @@ fn is_constant(value: Value<'_>, literals: &Literals) -> bool {
     if value.form() == Form::String {
         return literals.strings.contains_key(value.text());
     }
-    let mut others =
-        literals.values.iter().map(|literal| &literal.value).filter(|v| !v.is_string());
+    let others = literals.values.iter().map(|literal| &literal.value).filter(|v| !v.is_string());
     if !value.is_container() {
-        return value.form() != Form::Bare && others.any(|other| other.to_string() == value.text());
+        return value.form() != Form::Bare
+            && others.map(ToString::to_string).any(|other| other == value.text());
     }
     others.filter(|other| other.is_array() || other.is_object()).any(|other| {
         let json = other.to_string();

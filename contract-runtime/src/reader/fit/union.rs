@@ -17,9 +17,9 @@ impl Fitter<'_> {
         match (&union.branches[..], &union.tag, value.form()) {
             (_, Some(tag), Form::Object) => self.tagged(value, node, tag),
             // An `Option`, where the value's form settles it.
-            (&[_, none], _, Form::Null) if is_null(none) && !union.exclusive => {}
-            (&[some, none], _, Form::Object | Form::List | Form::Number | Form::Boolean)
-                if is_null(none) && !self.is_prose =>
+            (&[_, last], _, Form::Null) if is_null(last) && !union.exclusive => {}
+            (&[some, last], _, Form::Object | Form::List | Form::Number | Form::Boolean)
+                if is_null(last) && !self.is_prose =>
             {
                 self.value(value, some);
             }
@@ -78,8 +78,13 @@ fn choose(
     mut trials: Vec<(NodeId, Fit)>,
     is_exclusive: bool,
 ) -> Option<(NodeId, Fit)> {
-    let tiers: [&dyn Fn(&Fit) -> bool; 3] =
-        [&Fit::is_exact, &|fit| fit.is_sound() && !fit.wraps(value), &Fit::is_sound];
+    // The less a reading has to assume, the better.
+    let tiers: [&dyn Fn(&Fit) -> bool; 4] = [
+        &Fit::is_exact,
+        &|fit| fit.is_sound() && !fit.wraps(value) && !fit.stringifies(value),
+        &|fit| fit.is_sound() && !fit.wraps(value),
+        &Fit::is_sound,
+    ];
     if let Some(tier) = tiers.into_iter().find(|tier| trials.iter().any(|(_, fit)| tier(fit))) {
         trials.retain(|(_, fit)| tier(fit));
         if trials.len() > 1 {

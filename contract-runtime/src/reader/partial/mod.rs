@@ -92,8 +92,11 @@ impl fmt::Display for Partial {
 
 impl fmt::Debug for Partial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let answer = format_args!("{self}").to_string();
-        f.debug_struct("Partial").field("ask", &self.ask).field("answer", &answer).finish()
+        let mut debug = f.debug_struct("Partial");
+        debug
+            .field("ask", &self.ask)
+            .field("answer", &format_args!("{self}"))
+            .finish_non_exhaustive()
     }
 }
 

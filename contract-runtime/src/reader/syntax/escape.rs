@@ -100,8 +100,10 @@ pub(in crate::reader) fn hides_backslash(raw: &str) -> bool {
             return false;
         }
         if bytes[at] == b'$' {
-            // A price opens no formula.
-            is_math = !is_math && !is_price(&bytes[at + 1..]);
+            // A price neither opens nor closes a formula.
+            let closer = memchr::memchr(b'$', &bytes[at + 1..]).map(|offset| at + 1 + offset);
+            let is_closer = |at: usize| !bytes.get(at + 1).is_some_and(u8::is_ascii_digit);
+            is_math = (!is_math || raw[..at].ends_with('$')) && closer.is_some_and(is_closer);
             return false;
         }
         escaped = at + 1;
@@ -109,12 +111,6 @@ pub(in crate::reader) fn hides_backslash(raw: &str) -> bool {
         let (name, rest) = raw[escaped..].split_at(letters);
         is_command(name, rest, is_math)
     })
-}
-
-fn is_price(after_dollar: &[u8]) -> bool {
-    let digits = after_dollar.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','));
-    let digits = digits.count();
-    digits > 0 && after_dollar[digits..].iter().take(40).all(|&byte| byte != b'$')
 }
 
 fn is_command(name: &str, rest: &str, is_math: bool) -> bool {

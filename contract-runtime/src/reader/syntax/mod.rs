@@ -162,6 +162,11 @@ impl Parser {
                 self.at += width;
                 Ok(())
             }
+            b',' if self.inner.members > 0 => {
+                self.repairs.add(RepairKind::TrailingComma);
+                self.at += width;
+                Ok(())
+            }
             _ => self.bare_key(io),
         }
     }

@@ -65,12 +65,22 @@ impl Parser {
                 }
                 return symbol_at(text, self.at);
             };
+            let is_elision = admits_omission(comment, self.may_lack_members(text, length)?);
             self.repairs.add(RepairKind::Comment);
             self.at += length;
-            if admits_omission(comment) {
+            if is_elision {
                 return Err(Halt::Elision);
             }
         }
+    }
+
+    /// Whether the comment here, of this length, stands where members may have been left out. In an
+    /// object, any other is a remark on a field.
+    fn may_lack_members(&self, text: &str, length: usize) -> Result<bool, Halt> {
+        let (next, _) = symbol_at(text[self.at + length..].trim_start(), 0)?;
+        let starts_line = text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n');
+        Ok(!self.is_in_object()
+            || (starts_line || self.expect == Expect::Member) && b"}/#".contains(&next))
     }
 
     /// Where a value could start, `#fff` and `#rust` are no comments.
@@ -79,26 +89,33 @@ impl Parser {
     }
 }
 
-/// Whether a comment says that something was left out.
-fn admits_omission(comment: &str) -> bool {
-    const WORDS: [&str; 14] = [
+/// Whether a comment says that something was left out. Hints count only in a likely place.
+fn admits_omission(comment: &str, is_likely_place: bool) -> bool {
+    const ADMISSIONS: [&str; 7] =
+        ["brevity", "elided", "truncated", "s omitted", "so on", "more fields", "more entries"];
+    const HINTS: [&str; 15] = [
         "abbreviated",
         "additional",
-        "brevity",
+        "continue",
         "continued",
         "continues",
-        "elided",
         "etc",
         "more",
         "omitted",
+        "other",
         "others",
         "remaining",
+        "repeat",
         "rest",
-        "truncated",
+        "similar",
         "unchanged",
     ];
-    const PHRASES: [&str; 6] = ["...", "…", "so on", "same as", "same for", "repeat for"];
-    let comment = comment.to_lowercase();
-    PHRASES.iter().any(|phrase| comment.contains(phrase))
-        || comment.split(|c: char| !c.is_alphabetic()).any(|word| WORDS.contains(&word))
+    let comment = comment.trim().to_lowercase();
+    let has_ellipsis = |test: fn(&str, &str) -> bool| test(&comment, "...") || test(&comment, "…");
+    let mut words = comment.split(|c: char| !c.is_alphabetic());
+    ADMISSIONS.iter().any(|phrase| comment.contains(phrase))
+        || has_ellipsis(|text, dots| text.starts_with(dots))
+        || is_likely_place
+            && (has_ellipsis(|text, dots| text.contains(dots))
+                || words.any(|word| HINTS.contains(&word)))
 }

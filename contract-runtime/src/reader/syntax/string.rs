@@ -88,6 +88,7 @@ impl Quoted {
             b'/' | b'#' if !could_open => Ok(true),
             b')' if self.place == Place::InTuple => Ok(true),
             b'"' | b'\'' | b'{' | b'[' if is_spaced => Ok(true),
+            b'"' if is_quoted_key(&rest[width..])? => Ok(true),
             _ if is_spaced && word::key(rest)?.is_some_and(|key| !key.contains(' ')) => Ok(true),
             _ if could_open => {
                 self.is_quoting = true;
@@ -102,6 +103,15 @@ impl Quoted {
             _ => Err(Halt::StrayQuote),
         }
     }
+}
+
+/// Whether `text`, which follows a quote, is a name, a quote and a colon.
+fn is_quoted_key(text: &str) -> Result<bool, Halt> {
+    let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+    if matches!(rest, "" | "\"") {
+        return Err(Halt::Starved);
+    }
+    Ok(rest.len() < text.len() && rest.starts_with("\":"))
 }
 
 /// The first quote, backslash or control character at or after `from`, or the end.

@@ -67,16 +67,21 @@ impl Parser {
     pub(super) fn word(&mut self, io: &mut Io<'_>) -> Result<(), Halt> {
         let rest = &io.text.as_bytes()[self.at..];
         let (form, length) = match strict(rest) {
-            Some((form, length))
-                if matches!(rest.get(length), Some(b',' | b'}' | b']' | b'\n')) =>
-            {
-                (form, length)
-            }
+            Some((form, length)) if self.ends_plainly(&rest[length..]) => (form, length),
             _ => self.loose_word(&io.text[self.at..])?,
         };
         io.tokens.push(Token::in_source(form, self.at..self.at + length));
         self.end_value(self.at + length);
         Ok(())
+    }
+
+    /// Whether `after` leaves no doubt that the number or keyword before it has ended.
+    #[inline]
+    fn ends_plainly(&self, after: &[u8]) -> bool {
+        match after {
+            [b',', next, ..] => !next.is_ascii_digit() || !self.is_in_object(),
+            _ => matches!(after, [b'}' | b']' | b'\n', ..]),
+        }
     }
 
     fn loose_word(&self, rest: &str) -> Result<(Form, usize), Halt> {
@@ -110,6 +115,10 @@ impl Parser {
             let (head, tail) = (&rest[..at], &rest[at + c.len_utf8()..]);
             let next = || tail.chars().next().ok_or(Halt::Starved);
             let (ends, breaks) = match punctuation(c).unwrap_or(0) {
+                // No key comes after the comma in `{"a": 1,250.5}`.
+                b',' if self.is_in_object() && head.ends_with(char::is_numeric) => {
+                    (!next()?.is_ascii_digit() || key(tail)?.is_some(), false)
+                }
                 b',' | b'}' | b']' | b')' | b'\n' | b'\r' => (true, false),
                 b'/' => {
                     let is_apart = head.ends_with(is_space) || at == from && from > 0;

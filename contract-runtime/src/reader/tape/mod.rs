@@ -51,13 +51,13 @@ pub(super) enum Doubt {
     Ellipsis,
 }
 
-/// How often a type's `Deserialize` code is shown a list's item or an object's entry.
+/// How a type's `Deserialize` code is shown a list's item or an object's entry.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shown {
     Never,
     Once,
-    /// Serde then says which field the key stands for, if any.
-    Twice,
+    /// To learn what a name stands for: an entry is shown twice, and a variant ends the decoding.
+    Probe,
 }
 
 /// The reader's size limit keeps every offset far below this.
