@@ -23,6 +23,22 @@ fn main() {
     compare("Constraints", samples::constrained);
     compare("Enums", samples::enums);
     compare("Long strings", samples::long_strings);
+
+    println!("\n| Flood of | 100 kB, ms | 1 MB, ms |\n|---|---|---|");
+    for unit in ["[", "{ ", "<think>", "```json\n", "\"", "\n\"", "[\"a\" ", "{\"a\":1}", "[]", "[/*]", "a b "] {
+        let [small, large] = [100_000, 1_000_000].map(|size| {
+            let flood = unit.repeat(size / unit.len());
+            let time = |_| seconds(1, &|| read::<samples::Invoice>(&flood)) * 1e3;
+            (0..5).map(time).fold(f64::MAX, f64::min)
+        });
+        println!("| `{}` | {small:.2} | {large:.2} |", unit.escape_debug());
+    }
+}
+
+fn seconds<T>(repeats: usize, work: &dyn Fn() -> T) -> f64 {
+    let start = Instant::now();
+    (0..repeats).for_each(|_| drop(black_box(work())));
+    start.elapsed().as_secs_f64() / repeats as f64
 }
 
 fn compare<T>(name: &str, sample: fn(u32) -> T)
@@ -44,9 +60,7 @@ where
         let mut best = [f64::MAX; 3];
         for _ in 0..ROUNDS {
             for (best, contender) in best.iter_mut().zip(contenders) {
-                let start = Instant::now();
-                (0..repeats).for_each(|_| drop(black_box(contender())));
-                *best = best.min(start.elapsed().as_secs_f64() * 1e6 / repeats as f64);
+                *best = best.min(seconds(repeats, contender) * 1e6);
             }
         }
         let [floor, clean, dirty] = best;

@@ -4,6 +4,7 @@
 //! `syntax` parses JSON as models write it onto a `tape`. `find` picks the answer from among prose,
 //! reasoning and other candidates, asking `fit` how each one fits the shape. `decode` gives the
 //! result to the type. `partial` drives the same stages as a reply arrives.
+#![expect(clippy::inline_always, reason = "a call for each token costs a third of the time")]
 
 mod decode;
 mod find;
@@ -18,7 +19,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use decode::{Decode, Decoder};
-use find::{Answer, Reply};
+use find::{Answer, Scanner};
 use fit::{Draft, Guide, Mark};
 pub use partial::Partial;
 pub(crate) use partial::PartialReader;
@@ -104,11 +105,14 @@ fn read_with(shape: &Shape, reply: &str, decode: Decode<'_>) -> Result<Vec<Repai
         return Err(Violation::new(format!("the reply must be at most {MAX_BYTES} bytes")).into());
     }
     let text = find::requote(reply);
-    let reply = Reply::new(Guide::new(shape), &text)?;
+    let mut scanner = Scanner::new(&text);
+    find::scan(&mut scanner)?;
+    let word = find::word(&scanner, Guide::new(shape))?;
     let (mut decoder, mut aliases) = (Decoder::new(decode), Vec::new());
     loop {
         let guide = Guide { shape, aliases: &aliases };
-        let Answer { value, mut fit, repairs, is_sole } = reply.answer(guide)?;
+        let Answer { value, mut fit, repairs, is_sole } =
+            find::answer(&scanner, word.as_ref(), guide)?;
         if fit.is_untouched() && decoder.decode(value).is_ok() {
             return Ok(whole_reply(repairs));
         }

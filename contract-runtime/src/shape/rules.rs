@@ -21,6 +21,7 @@ impl Numeric {
         self.within(|limit| compare_wide(literal, limit)) && self.divides(literal)
     }
 
+    #[inline]
     fn within(&self, compare_to: impl Fn(&Number) -> Ordering) -> bool {
         let holds = |bound: &Bound, inside| match compare_to(&bound.limit) {
             Ordering::Equal => !bound.exclusive,
@@ -70,6 +71,13 @@ fn float(number: &Number) -> f64 {
 /// Exact, also between a float and an integer that no float can hold.
 #[inline]
 pub(super) fn compare(a: &Number, b: &Number) -> Ordering {
+    match (a.as_i128(), b.as_i128()) {
+        (Some(a), Some(b)) => a.cmp(&b),
+        _ => compare_with_float(a, b),
+    }
+}
+
+fn compare_with_float(a: &Number, b: &Number) -> Ordering {
     #[expect(clippy::cast_possible_truncation, reason = "it saturates, far beyond 64 bits")]
     let split = |number: &Number| match number.as_i128() {
         Some(whole) => (whole, 0.0),
@@ -96,6 +104,13 @@ fn compare_wide(literal: &str, limit: &Number) -> Ordering {
 }
 
 impl Text {
+    /// Whether any string will do.
+    #[inline]
+    pub(crate) fn is_free(&self) -> bool {
+        let Self { length: Count { min, max }, patterns, format, excluded } = self;
+        *min == 0 && max.is_none() && patterns.is_empty() && format.is_none() && excluded.is_empty()
+    }
+
     #[inline]
     pub(crate) fn admits(&self, text: &str) -> bool {
         // A character takes one to four bytes, which mostly settles it without counting.

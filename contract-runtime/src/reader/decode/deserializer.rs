@@ -146,8 +146,16 @@ impl<'t> Deserializer<'t> for Value<'t> {
         visitor.visit_unit()
     }
 
+    #[inline]
+    fn deserialize_string<V: Visitor<'t>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.form() {
+            Form::String => visitor.visit_borrowed_str(self.text()),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
     forward_to_deserialize_any! {
-        <W: Visitor<'t>> bool char str string bytes byte_buf unit unit_struct seq map struct identifier
+        <W: Visitor<'t>> bool char str bytes byte_buf unit unit_struct seq map struct identifier
     }
 }
 
@@ -192,7 +200,7 @@ impl<'t> Object<'t> {
         Self { entries: object.entries(), value: object, again: None }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_key(&mut self) -> Option<Value<'t>> {
         if self.again.is_some() {
             return self.again.take();

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::scanner::Candidate;
+use super::candidate::Candidate;
 use super::wrapper::is_schema;
 use crate::reader::fit::is_placeholder;
-use crate::reader::syntax::Halt;
+
 use crate::reader::tape::{Form, Tape, Value};
 
 /// The answer, as other candidates are compared with it.
@@ -33,12 +33,12 @@ impl<'t> Likeness<'t> {
 
     /// An attempt at the same thing that comes later may be a correction. One that comes earlier is
     /// taken for an example or a draft, unless the two stand side by side as a list's items do.
-    pub(super) fn is_rivalled_by(&self, other: &Candidate, is_neighbour: bool) -> bool {
-        if matches!(other.flaw, Some((Halt::Starved, _))) {
+    pub(super) fn is_rivalled_by(&self, other: &Candidate, is_previous: bool) -> bool {
+        if other.is_cut_off() {
             return true;
         }
         let is_later = other.span.start > self.candidate.span.start;
-        let is_beside = is_neighbour && !is_later && {
+        let is_beside = is_previous && {
             let gap = &self.tape.source[other.span.end..self.candidate.span.start];
             !gap.contains(char::is_alphabetic)
         };

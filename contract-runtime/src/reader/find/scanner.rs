@@ -2,26 +2,18 @@
 
 use std::ops::Range;
 
+use super::candidate::{Candidate, Flaw};
+use super::layout;
 use super::reasoning::{self, Tag};
-use crate::reader::repair::Kinds;
+
 use crate::reader::syntax::{Halt, MAX_DEPTH, Parser, punctuation};
 use crate::reader::tape::{Form, Tape};
-
-/// A stretch of JSON, which may be the answer.
-#[derive(Clone)]
-pub(in crate::reader) struct Candidate {
-    pub(in crate::reader) span: Range<usize>,
-    pub(in crate::reader) tokens: Range<usize>,
-    pub(super) repairs: Kinds,
-    /// Why it is not whole, and where it broke.
-    pub(super) flaw: Option<(Halt, usize)>,
-}
 
 pub(in crate::reader) struct Scanner<'s> {
     pub(in crate::reader) tape: Tape<'s>,
     pub(in crate::reader) candidates: Vec<Candidate>,
     /// Where the text starts that follows the reasoning.
-    pub(in crate::reader) body: usize,
+    pub(in crate::reader) body_start: usize,
     pub(super) has_reasoning: bool,
     at: usize,
     mode: Mode,
@@ -48,7 +40,12 @@ impl<'s> Scanner<'s> {
         let mut tape = Tape::new(text);
         tape.tokens.reserve((text.len() / 4).min(1 << 16));
         let (candidates, mode) = (Vec::new(), Mode::Prose);
-        Self { tape, candidates, body: 0, has_reasoning: false, at: 0, mode }
+        Self { tape, candidates, body_start: 0, has_reasoning: false, at: 0, mode }
+    }
+
+    /// The text that follows the reasoning.
+    pub(super) fn body(&self) -> &str {
+        self.tape.source[self.body_start..].trim_ascii()
     }
 
     /// Whether the text ends inside reasoning.
@@ -90,7 +87,7 @@ impl<'s> Scanner<'s> {
 
     fn end_reasoning(&mut self, end: usize) {
         if self.candidates.is_empty() {
-            self.body = end;
+            self.body_start = end;
         }
         (self.at, self.mode, self.has_reasoning) = (end, Mode::Prose, true);
     }
@@ -190,7 +187,8 @@ impl<'s> Scanner<'s> {
             span.end = text.len();
             self.mode = Mode::Skipping { depth: parser.depth() };
         }
-        let flaw = halt.map(|halt| (halt, if halt == Halt::Starved { self.at } else { parser.at }));
+        let flaw = halt
+            .map(|halt| Flaw { halt, at: if halt == Halt::Starved { self.at } else { parser.at } });
         self.candidates.push(Candidate { span, tokens, repairs: parser.repairs, flaw });
         true
     }
@@ -206,7 +204,7 @@ fn starts_value(symbol: u8, before: &str, after: &str) -> bool {
             (before.as_bytes().last(), after.as_bytes()),
             (Some(quote @ (b'"' | b'\'' | b'`')), [closer, b' ' | b',' | b'.', ..]) if quote == closer
         ),
-        b'"' => super::layout::leads_line(before) || is_encoded(after) && !before.ends_with('\\'),
+        b'"' => layout::leads_line(before) || is_encoded(after) && !before.ends_with('\\'),
         _ => false,
     }
 }
@@ -219,5 +217,5 @@ fn is_encoded(text: &str) -> bool {
 /// Any other string is a quotation in prose.
 fn is_answer_string(text: &str, span: Range<usize>) -> bool {
     let inside = text[span.clone()].trim_start_matches('"');
-    is_encoded(inside) || super::layout::ends_line(&text[span.end..])
+    is_encoded(inside) || layout::ends_line(&text[span.end..])
 }

@@ -6,8 +6,11 @@ use crate::shape::node::{Kind, NodeId, Object, Others};
 
 const MAX_WRAPPERS: usize = 3;
 
-/// Providers that need an object at the root get any other type under this key.
-pub(in crate::reader) const VALUE: &str = "value";
+/// Whether `key` is the one that a provider puts the answer under, since it needs an object at the
+/// root and the type is none.
+pub(in crate::reader) fn is_providers(guide: Guide<'_>, key: &str) -> bool {
+    key == "value" && !matches!(guide.kind(guide.shape.root()), Kind::Object(_) | Kind::Any)
+}
 
 /// The value that `outer` is or holds for the shape's root, and how it fits.
 pub(super) fn unwrap<'t>(guide: Guide<'_>, outer: Value<'t>) -> (Value<'t>, Fit) {
@@ -16,8 +19,7 @@ pub(super) fn unwrap<'t>(guide: Guide<'_>, outer: Value<'t>) -> (Value<'t>, Fit)
     let mut inner = outer;
     if outer.form() == Form::Object
         && outer.len() == 1
-        && !matches!(guide.kind(root), Kind::Object(_) | Kind::Any)
-        && let Some((_, value)) = outer.entries().find(|(key, _)| key.text() == VALUE)
+        && let Some((_, value)) = outer.entries().find(|(key, _)| is_providers(guide, key.text()))
     {
         let fit = guide.fit(value, root);
         if fit.is_sound() || !best.1.is_sound() {

@@ -6,20 +6,22 @@
 mod draft;
 mod list;
 pub(super) mod names;
+mod notes;
 mod object;
 mod scalar;
 mod union;
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 pub(super) use draft::{Draft, Mark};
+pub(super) use notes::Fit;
+use notes::{Change, Fault, Note};
 pub(super) use scalar::is_placeholder;
 pub(super) use union::tagged_branch;
 
 use super::repair::RepairKind;
 use super::syntax::{Parser, is_space};
-use super::tape::{Doubt, Form, Tape, Value};
+use super::tape::{Form, Tape, Value};
 use crate::Shape;
 use crate::shape::node::{Kind, NodeId};
 
@@ -67,100 +69,6 @@ impl<'a> Guide<'a> {
     }
 }
 
-/// How a value fits.
-#[derive(Default)]
-pub(super) struct Fit {
-    notes: Vec<Note>,
-    faults: usize,
-}
-
-impl Fit {
-    pub(super) fn is_sound(&self) -> bool {
-        self.faults == 0
-    }
-
-    pub(super) fn is_untouched(&self) -> bool {
-        self.notes.is_empty()
-    }
-
-    /// Whether serde would take the value as it stands.
-    pub(super) fn is_exact(&self) -> bool {
-        self.notes.iter().all(|note| matches!(note.change, Change::Unknown(_)))
-    }
-
-    /// Whether `value` is of another kind than its node altogether.
-    pub(super) fn rejects_whole(&self, value: Value<'_>) -> bool {
-        self.notes.iter().any(|note| {
-            note.at == value.index && matches!(note.change, Change::Fault(Fault::Expected(_)))
-        })
-    }
-
-    /// Whether `value` had to be taken as a string, as nearly anything can be.
-    fn stringifies(&self, value: Value<'_>) -> bool {
-        matches!(
-            self.notes[..],
-            [Note { at, change: Change::Replace(RepairKind::NumberAsString | RepairKind::Unquoted, ..) }]
-                if at == value.index
-        )
-    }
-
-    /// Whether `value` had to be taken as a list of one.
-    pub(super) fn wraps(&self, value: Value<'_>) -> bool {
-        self.notes.first().is_some_and(|note| match &note.change {
-            Change::Decode(inner) => note.at == value.index && inner.1.wraps(inner.0.value(0)),
-            change => note.at == value.index && matches!(change, Change::Wrap),
-        })
-    }
-}
-
-struct Note {
-    /// A token's index.
-    at: usize,
-    change: Change,
-}
-
-enum Change {
-    /// A scalar or a key is this instead.
-    Replace(RepairKind, Form, String),
-    /// The entry with this value is left out.
-    Omit(Option<RepairKind>),
-    /// The value is a list's only item.
-    Wrap,
-    /// The string holds this JSON.
-    Decode(Box<(Tape<'static>, Fit)>),
-    /// The entry with this value is no field of that struct.
-    Unknown(NodeId),
-    Fault(Fault),
-}
-
-enum Fault {
-    Expected(NodeId),
-    /// The object lacks this field.
-    Missing(String, NodeId),
-    /// The value is no tag of this union.
-    Tag(NodeId),
-    MissingTag(NodeId),
-    Rule(Cow<'static, str>),
-    /// The object has a key that breaks a rule.
-    Key(Cow<'static, str>, String),
-}
-
-impl From<Doubt> for Cow<'static, str> {
-    fn from(doubt: Doubt) -> Self {
-        Cow::Borrowed(match doubt {
-            Doubt::Backslash => {
-                r"a backslash here has two readings: write \\ for a backslash, or a \u escape such as \u000c for a control character"
-            }
-            Doubt::Surrogate => {
-                r"a \u escape here is half of a character: write the character itself"
-            }
-            Doubt::Ellipsis => {
-                r"nothing may be left out: write every item, or \u2026 if an ellipsis itself is meant"
-            }
-        })
-    }
-}
-
 struct Fitter<'a> {
     guide: Guide<'a>,
     fit: Fit,
@@ -168,8 +76,15 @@ struct Fitter<'a> {
     encodings: usize,
     /// The value that is being tried as a list's only item.
     wrapping: Option<usize>,
-    /// The branch that each union took, so that unions within unions do not take exponential time.
-    choices: Option<HashMap<(usize, NodeId, bool), Option<NodeId>>>,
+    memo: Option<Box<Memo>>,
+}
+
+/// What is known of a token and a node, so that choices within choices do not take exponential time.
+#[derive(Default)]
+struct Memo {
+    /// The branch that a union took. That depends on whether the value is being wrapped.
+    branches: HashMap<(usize, NodeId, bool), Option<NodeId>>,
+    exact: HashMap<(usize, NodeId), bool>,
 }
 
 /// A point to go back to.
@@ -182,7 +97,7 @@ struct Checkpoint {
 impl<'a> Fitter<'a> {
     fn new(guide: Guide<'a>) -> Self {
         let fit = Fit::default();
-        Self { guide, fit, is_prose: false, encodings: 0, wrapping: None, choices: None }
+        Self { guide, fit, is_prose: false, encodings: 0, wrapping: None, memo: None }
     }
 
     fn run(mut self, value: Value<'_>, node: NodeId) -> Fit {
@@ -190,12 +105,13 @@ impl<'a> Fitter<'a> {
         self.fit
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, value: Value<'_>, node: NodeId) {
         let kind = self.guide.kind(node);
         let is_exact = match (kind, value.form()) {
-            (Kind::String(text), Form::String) => text.admits(value.text()),
+            (Kind::String(text), Form::String) => scalar::admits_string(text, value),
             (Kind::Number(numeric), Form::Number) => scalar::admits(numeric, value.text()),
+            (Kind::Object(object), Form::Object) => return self.object(value, node, object),
             (Kind::Boolean, Form::Boolean) | (Kind::Null, Form::Null) => true,
             _ => false,
         };
@@ -206,7 +122,6 @@ impl<'a> Fitter<'a> {
 
     fn inexact(&mut self, value: Value<'_>, node: NodeId, kind: &'a Kind) {
         match (kind, value.form()) {
-            (Kind::Object(object), Form::Object) => self.object(value, node, object),
             (Kind::List(list), Form::List) => self.list(value, list),
             (_, Form::String) if self.variant_alias(value, node) => {}
             (Kind::Union(union), _) => self.union(value, node, union),
@@ -274,6 +189,21 @@ impl<'a> Fitter<'a> {
     fn redo(&mut self, fit: Fit) {
         self.fit.faults += fit.faults;
         self.fit.notes.extend(fit.notes);
+    }
+
+    /// Holds `value` against a second node, which may ask for no change. Notes nothing.
+    fn fits_exactly(&mut self, value: Value<'_>, node: NodeId) -> bool {
+        let key = (value.index, node);
+        if let Some(&known) = self.memo.as_ref().and_then(|memo| memo.exact.get(&key)) {
+            return known;
+        }
+        let before = self.checkpoint();
+        self.value(value, node);
+        let is_exact = self.undo(before).is_exact();
+        if value.is_container() {
+            self.memo.get_or_insert_default().exact.insert(key, is_exact);
+        }
+        is_exact
     }
 
     /// Keeps what `attempt` notes only if it finds no fault.

@@ -2,6 +2,9 @@
 
 use crate::shape::node::{Object, Others};
 
+/// Comparing with this many names costs less than hashing.
+pub(super) const FEW: usize = 12;
+
 /// Longer text is matched exactly or not at all.
 const MAX_NAME: usize = 256;
 
@@ -42,8 +45,7 @@ pub(in crate::reader) fn field(object: &Object, key: &str) -> Option<usize> {
 }
 
 pub(super) fn exact_field(object: &Object, key: &str) -> Option<usize> {
-    // Hashing costs more than a few comparisons.
-    if object.fields.len() <= 12 {
+    if object.fields.len() <= FEW {
         object.fields.iter().position(|field| field.name == key)
     } else {
         object.names.get(key).copied()

@@ -18,8 +18,7 @@ impl Fitter<'_> {
         let mut next = entries.next();
         if object.keys.is_none() {
             for field in &object.fields {
-                let Some((_, member)) = next.filter(|(key, _)| is_exactly(*key, &field.name))
-                else {
+                let Some((_, member)) = next.filter(|(key, _)| key.is(&field.name)) else {
                     break;
                 };
                 size += usize::from(self.field(member, field));
@@ -48,7 +47,7 @@ impl Fitter<'_> {
         let (mut seen, mut size) = (Seen::new(), 0);
         for (key, member) in entries {
             if let Some(keys) = object.keys
-                && !self.guide.fit(key, keys).is_exact()
+                && !self.fits_exactly(key, keys)
             {
                 let rule = format!("each key must be {}", self.guide.shape.describe(keys));
                 self.fault(value, Fault::Key(rule.into(), key.excerpt()));
@@ -93,7 +92,7 @@ impl Fitter<'_> {
     }
 
     /// Fits a field's value, and says whether it stays.
-    #[inline]
+    #[inline(always)]
     fn field(&mut self, value: Value<'_>, field: &Field) -> bool {
         let may_be_absent = !field.required
             && (value.form() == Form::Null
@@ -122,7 +121,7 @@ impl Fitter<'_> {
         match (nodes.next(), object.others) {
             (Some(first), _) | (None, Others::Hold(first)) => {
                 self.value(value, first);
-                if let Some(other) = nodes.find(|&id| !self.guide.fit(value, id).is_exact()) {
+                if let Some(other) = nodes.find(|&id| !self.fits_exactly(value, id)) {
                     self.fault(value, Fault::Expected(other));
                 }
             }
@@ -181,9 +180,4 @@ impl Fitter<'_> {
             _ => {}
         }
     }
-}
-
-#[inline]
-fn is_exactly(key: Value<'_>, name: &str) -> bool {
-    key.form() == Form::String && key.text() == name
 }

@@ -1,5 +1,7 @@
 //! Scalars that are not what their node says, but can mean only one thing.
 
+use serde_json::Number;
+
 use super::{Change, Fitter, names};
 use crate::reader::repair::RepairKind;
 use crate::reader::syntax::Parser;
@@ -10,6 +12,11 @@ use crate::shape::node::{Kind, Literals, Numeric, Text};
 /// What a scalar becomes.
 type Coerced = (RepairKind, Form, String);
 
+#[inline(always)]
+pub(super) fn admits_string(text: &Text, string: Value<'_>) -> bool {
+    text.is_free() || text.admits(string.text())
+}
+
 /// Whether a JSON number fits as it is written.
 #[inline]
 pub(super) fn admits(numeric: &Numeric, text: &str) -> bool {
@@ -17,7 +24,10 @@ pub(super) fn admits(numeric: &Numeric, text: &str) -> bool {
         Some(Parsed::Float(_)) if numeric.integer => {
             number::is_plain_integer(text) && numeric.admits_wide(text)
         }
-        parsed => parsed.and_then(Parsed::to_number).is_some_and(|number| numeric.admits(&number)),
+        Some(Parsed::Unsigned(number)) => numeric.admits(&number.into()),
+        Some(Parsed::Signed(number)) => numeric.admits(&number.into()),
+        Some(Parsed::Float(number)) => Number::from_f64(number).is_some_and(|n| numeric.admits(&n)),
+        None => false,
     }
 }
 
@@ -106,7 +116,11 @@ fn constant(value: Value<'_>, literals: &Literals) -> Option<Coerced> {
 /// Whether `value` is one of the constants, and serde would take it as it is written.
 fn is_constant(value: Value<'_>, literals: &Literals) -> bool {
     if value.form() == Form::String {
-        return literals.strings.contains_key(value.text());
+        return if literals.values.len() <= names::FEW {
+            literals.values.iter().any(|literal| literal.value == value.text())
+        } else {
+            literals.strings.contains_key(value.text())
+        };
     }
     let others = literals.values.iter().map(|literal| &literal.value).filter(|v| !v.is_string());
     if !value.is_container() {

@@ -7,8 +7,12 @@ use crate::shape::node::{Kind, NodeId, Tag, Union};
 /// The branch that a tag's value names.
 pub(in crate::reader) fn tagged_branch(tag: &Tag, name: &str) -> Option<NodeId> {
     let branches = tag.branches.iter().map(|(name, &branch)| (name.as_str(), branch));
-    let loose = || names::only_match(name, branches).map(|(_, branch)| branch);
-    tag.branches.get(name).copied().or_else(loose)
+    let exact = if tag.branches.len() <= names::FEW {
+        branches.clone().find(|&(known, _)| known == name).map(|(_, branch)| branch)
+    } else {
+        tag.branches.get(name).copied()
+    };
+    exact.or_else(|| names::only_match(name, branches).map(|(_, branch)| branch))
 }
 
 impl Fitter<'_> {
@@ -30,7 +34,7 @@ impl Fitter<'_> {
     fn tagged(&mut self, value: Value<'_>, node: NodeId, tag: &Tag) {
         let is_loosely_tag =
             |key| names::only_match(key, [(&*tag.field, ())].into_iter()).is_some();
-        let given = value.entries().find(|(key, _)| key.text() == tag.field);
+        let given = value.entries().find(|(key, _)| key.is(&tag.field));
         let given = given.or_else(|| value.entries().find(|(key, _)| is_loosely_tag(key.text())));
         match given.map(|(_, name)| (name, tagged_branch(tag, name.text()))) {
             Some((_, Some(branch))) => self.value(value, branch),
@@ -41,7 +45,7 @@ impl Fitter<'_> {
 
     fn untagged(&mut self, value: Value<'_>, node: NodeId, union: &Union) {
         let key = (value.index, node, self.wrapping == Some(value.index));
-        match self.choices.as_ref().and_then(|choices| choices.get(&key)) {
+        match self.memo.as_ref().and_then(|memo| memo.branches.get(&key)) {
             Some(&Some(branch)) => return self.value(value, branch),
             Some(None) => return self.fault(value, Fault::Expected(node)),
             None => {}
@@ -63,7 +67,10 @@ impl Fitter<'_> {
         }
         let choice = choose(value, trials, union.exclusive);
         if value.is_container() {
-            self.choices.get_or_insert_default().insert(key, choice.as_ref().map(|&(id, _)| id));
+            self.memo
+                .get_or_insert_default()
+                .branches
+                .insert(key, choice.as_ref().map(|&(id, _)| id));
         }
         match choice {
             Some((_, fit)) => self.redo(fit),

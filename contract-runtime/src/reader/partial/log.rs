@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use crate::lock;
-use crate::reader::tape::{Form, unescape_step, write_characters};
+use crate::reader::tape::{Form, Value, unescape_step, write_characters};
 
 #[derive(Default)]
 pub(super) struct Log {
@@ -97,8 +97,9 @@ impl Writer {
         });
     }
 
-    pub(super) fn whole(&mut self, key: Option<&str>, json: &str) {
-        self.begin(key, json);
+    pub(super) fn whole(&mut self, key: Option<&str>, value: Value<'_>) {
+        self.begin(key, "");
+        self.write(|log, _| value.write(&mut log.text, usize::MAX));
         self.end("");
     }
 

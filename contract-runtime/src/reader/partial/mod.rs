@@ -2,6 +2,8 @@
 
 mod follow;
 mod log;
+mod place;
+mod walk;
 
 use std::fmt;
 use std::ops::Range;

@@ -17,7 +17,7 @@ pub(super) struct Escapes {
 
 impl Escapes {
     /// The character that the backslash at the start of `text` gives, and how many bytes it takes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&mut self, text: &[u8]) -> Result<(char, usize), Halt> {
         let c = match *text.get(1).ok_or(Halt::Starved)? {
             same @ (b'"' | b'\'' | b'`' | b'/') => return Ok((same.into(), 2)),
@@ -31,7 +31,11 @@ impl Escapes {
             _ => return self.literal(&text[1..]),
         };
         self.has_meaningful = true;
-        self.may_hide_backslash |= text.get(2).is_none_or(u8::is_ascii_alphabetic);
+        self.may_hide_backslash |= match (c, text.get(2)) {
+            ('\\', _) => false,
+            ('\n' | '\r' | '\t', Some(next)) => next.is_ascii_lowercase(),
+            (_, next) => next.is_none_or(u8::is_ascii_alphabetic),
+        };
         Ok((c, 2))
     }
 

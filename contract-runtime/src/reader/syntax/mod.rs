@@ -130,7 +130,7 @@ impl Parser {
         self.inner.closer == Some(b'}')
     }
 
-    #[inline]
+    #[inline(always)]
     fn comma(&mut self, io: &mut Io<'_>) -> Result<(), Halt> {
         match self.symbol(io.text)? {
             (b',', width) => self.at += width,
@@ -141,7 +141,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn member(&mut self, io: &mut Io<'_>) -> Result<(), Halt> {
         let (symbol, width) = self.symbol(io.text)?;
         if matches!(symbol, b'}' | b']' | b')') {
@@ -171,7 +171,7 @@ impl Parser {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, io: &mut Io<'_>) -> Result<(), Halt> {
         match self.symbol(io.text)? {
             (quote @ (b'"' | b'\'' | b'`'), width) => {
@@ -190,6 +190,7 @@ impl Parser {
     }
 
     /// Python's tuples are lists, but a remark in parentheses is not.
+    #[cold]
     fn tuple(&mut self, io: &mut Io<'_>, width: usize) -> Result<(), Halt> {
         let first = io.text[self.at + width..].trim_start();
         let (b'"' | b'\'' | b'-' | b'0'..=b'9' | b'{' | b'[' | b'(' | b')', _) =
@@ -201,7 +202,7 @@ impl Parser {
         self.open(io, Form::List, b')', width)
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, io: &mut Io<'_>, form: Form, closer: u8, width: usize) -> Result<(), Halt> {
         if self.depth() == self.max_depth {
             return Err(Halt::TooDeep);
@@ -215,7 +216,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, io: &mut Io<'_>, closer: u8, mut width: usize) -> Result<(), Halt> {
         if self.inner.closer != Some(closer) {
             return Err(Halt::WrongBracket);
@@ -233,7 +234,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_value(&mut self, end: usize) {
         self.at = end;
         self.inner.members += 1;

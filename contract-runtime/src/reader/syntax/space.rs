@@ -30,17 +30,18 @@ pub(super) fn symbol_at(text: &str, at: usize) -> Result<(u8, usize), Halt> {
 
 impl Parser {
     /// Skips spaces and comments, and gives the next character as [`symbol_at`] does.
-    #[inline]
+    #[inline(always)]
     pub(super) fn symbol(&mut self, text: &str) -> Result<(u8, usize), Halt> {
         loop {
             match *text.as_bytes().get(self.at).ok_or(Halt::Starved)? {
+                byte @ (b'0'..0x80 | b'"' | b'\'' | b',' | b'-') => return Ok((byte, 1)),
                 b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
-                b'/' | b'#' | 0x80.. => return self.unusual_symbol(text),
-                byte => return Ok((byte, 1)),
+                _ => return self.unusual_symbol(text),
             }
         }
     }
 
+    #[cold]
     fn unusual_symbol(&mut self, text: &str) -> Result<(u8, usize), Halt> {
         loop {
             let rest = &text[self.at..];

@@ -39,7 +39,7 @@ impl Quoted {
     }
 
     /// The next place that is not plain text, or the end.
-    #[inline]
+    #[inline(always)]
     fn next_stop(&self, text: &str, from: usize) -> usize {
         if !self.is_curly {
             return next_stop(text.as_bytes(), from, self.quote);
@@ -50,7 +50,7 @@ impl Quoted {
 
     /// Whether the quote between `before` and `after` ends the string.
     fn is_ended_by(&mut self, before: &str, after: &str) -> Result<bool, Halt> {
-        if self.place == Place::Root {
+        if self.place == Place::Root || !self.is_quoting && after.starts_with([',', '}', ']']) {
             return Ok(true);
         }
         let previous = before.chars().next_back().unwrap_or(' ');
@@ -85,6 +85,7 @@ impl Quoted {
                 || !previous.is_ascii() && !next.is_ascii());
         match symbol {
             b',' | b'}' | b']' => Ok(true),
+            _ if after[..after.len() - rest.len()].contains('\n') => Ok(true),
             b'/' | b'#' if !could_open => Ok(true),
             b')' if self.place == Place::InTuple => Ok(true),
             b'"' | b'\'' | b'{' | b'[' if is_spaced => Ok(true),
@@ -105,6 +106,13 @@ impl Quoted {
     }
 }
 
+/// Whether a comma or a closer comes next, perhaps on a line of its own.
+#[inline(always)]
+fn is_followed_plainly(next: u8, rest: &[u8]) -> bool {
+    let next = if next == b'\n' { rest.trim_ascii_start().first() } else { Some(&next) };
+    matches!(next, Some(b',' | b'}' | b']'))
+}
+
 /// Whether `text`, which follows a quote, is a name, a quote and a colon.
 fn is_quoted_key(text: &str) -> Result<bool, Halt> {
     let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
@@ -115,7 +123,7 @@ fn is_quoted_key(text: &str) -> Result<bool, Halt> {
 }
 
 /// The first quote, backslash or control character at or after `from`, or the end.
-#[inline]
+#[inline(always)]
 fn next_stop(bytes: &[u8], from: usize, quote: u8) -> usize {
     const ONES: u64 = u64::MAX / 0xff;
     // Eight bytes at a time: subtracting borrows into the top bit of each byte that is too small.
@@ -134,7 +142,7 @@ fn next_stop(bytes: &[u8], from: usize, quote: u8) -> usize {
 }
 
 impl Parser {
-    #[inline]
+    #[inline(always)]
     pub(super) fn string(
         &mut self,
         io: &mut Io<'_>,
@@ -156,9 +164,9 @@ impl Parser {
                 && if place == Place::Key {
                     next == b':'
                 } else {
-                    matches!(next, b',' | b'}' | b']')
+                    is_followed_plainly(next, &bytes[end + 2..])
                 }
-                && end - start != "...".len()
+                && !matches!(&bytes[start..end], b"..." | b"\xe2\x80\xa6")
             {
                 io.tokens.push(Token::in_source(Form::String, start..end));
                 self.end_string(place, end + 1);
@@ -166,6 +174,18 @@ impl Parser {
             }
             self.at = end;
         }
+        self.unusual_string(io, quote, is_curly, start, place)
+    }
+
+    #[inline(never)]
+    fn unusual_string(
+        &mut self,
+        io: &mut Io<'_>,
+        quote: u8,
+        is_curly: bool,
+        start: usize,
+        place: Place,
+    ) -> Result<(), Halt> {
         let escapes = Escapes::default();
         let string =
             Quoted { place, quote, is_curly, start, cooked: None, escapes, is_quoting: false };
@@ -213,6 +233,8 @@ impl Parser {
             let (c, width) = match text[stop..].chars().next().ok_or(Halt::Starved)? {
                 '\\' => {
                     if string.cooked.is_none() {
+                        // Cooked text is never longer than its source.
+                        io.cooked.reserve((text.len() - string.start).min(1 << 20));
                         string.cooked = Some(io.cooked.len());
                         io.cooked.push_str(&text[string.start..stop]);
                     }
@@ -238,7 +260,7 @@ impl Parser {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_string(&mut self, place: Place, end: usize) {
         if place == Place::Key {
             (self.at, self.expect) = (end, Expect::Colon);

@@ -18,7 +18,7 @@ fn starts_with_ellipsis(text: &str) -> bool {
 }
 
 /// The number or keyword of strict JSON that `bytes` starts with, and its length.
-#[inline]
+#[inline(always)]
 fn strict(bytes: &[u8]) -> Option<(Form, usize)> {
     match bytes {
         [b'n', b'u', b'l', b'l', ..] => Some((Form::Null, 4)),
@@ -63,7 +63,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn word(&mut self, io: &mut Io<'_>) -> Result<(), Halt> {
         let rest = &io.text.as_bytes()[self.at..];
         let (form, length) = match strict(rest) {
@@ -76,7 +76,7 @@ impl Parser {
     }
 
     /// Whether `after` leaves no doubt that the number or keyword before it has ended.
-    #[inline]
+    #[inline(always)]
     fn ends_plainly(&self, after: &[u8]) -> bool {
         match after {
             [b',', next, ..] => !next.is_ascii_digit() || !self.is_in_object(),
@@ -84,6 +84,7 @@ impl Parser {
         }
     }
 
+    #[cold]
     fn loose_word(&self, rest: &str) -> Result<(Form, usize), Halt> {
         if starts_with_ellipsis(rest) {
             return Err(Halt::Elision);

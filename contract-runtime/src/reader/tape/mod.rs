@@ -66,7 +66,7 @@ fn narrow(offset: usize) -> u32 {
 }
 
 impl Token {
-    #[inline]
+    #[inline(always)]
     pub(super) fn in_source(form: Form, text: Range<usize>) -> Self {
         let span = (narrow(text.start), narrow(text.end));
         Self { form, shown: Shown::Once, is_cooked: false, span }
@@ -76,12 +76,12 @@ impl Token {
         Self { is_cooked: true, ..Self::in_source(form, text) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(form: Form) -> Self {
         Self::in_source(form, 0..0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn close(&mut self, members: usize, end: usize) {
         self.span = (narrow(members), narrow(end));
     }
@@ -92,7 +92,7 @@ impl<'s> Tape<'s> {
         Self { source: source.into(), ..Self::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&self, index: usize) -> Value<'_> {
         Value { tape: self, index }
     }
@@ -128,28 +128,28 @@ pub(super) struct Value<'t> {
 }
 
 impl<'t> Value<'t> {
-    #[inline]
+    #[inline(always)]
     fn token(self) -> Token {
         self.tape.tokens[self.index]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn form(self) -> Form {
         self.token().form
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn shown(self) -> Shown {
         self.token().shown
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_container(self) -> bool {
         matches!(self.form(), Form::List | Form::Object)
     }
 
     /// A scalar's text. A container has none.
-    #[inline]
+    #[inline(always)]
     pub(super) fn text(self) -> &'t str {
         let Token { is_cooked, span: (start, end), .. } = self.token();
         if self.is_container() {
@@ -159,24 +159,38 @@ impl<'t> Value<'t> {
         &all[start as usize..end as usize]
     }
 
+    /// Whether this is a string with exactly this text.
+    #[inline(always)]
+    pub(super) fn is(self, text: &str) -> bool {
+        self.form() == Form::String && self.bytes() == text.as_bytes()
+    }
+
+    /// A scalar's text, without the check that it starts and ends between characters.
+    #[inline(always)]
+    pub(super) fn bytes(self) -> &'t [u8] {
+        let Token { is_cooked, span: (start, end), .. } = self.token();
+        let all: &str = if is_cooked { &self.tape.cooked } else { &self.tape.source };
+        all.as_bytes().get(start as usize..end as usize).unwrap_or_default()
+    }
+
     /// How many items or entries a closed container has.
-    #[inline]
+    #[inline(always)]
     pub(super) fn len(self) -> usize {
         if self.is_container() { self.token().span.0 as usize } else { 0 }
     }
 
     /// The index after this value, or 0 if it is still open.
-    #[inline]
+    #[inline(always)]
     pub(super) fn end(self) -> usize {
         if self.is_container() { self.token().span.1 as usize } else { self.index + 1 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn items(self) -> Items<'t> {
         Items { tape: self.tape, rest: self.index + 1..self.end() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn entries(self) -> Entries<'t> {
         Entries(self.items())
     }
@@ -190,7 +204,7 @@ pub(super) struct Items<'t> {
 impl<'t> Iterator for Items<'t> {
     type Item = Value<'t>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Value<'t>> {
         if self.rest.is_empty() {
             return None;
@@ -207,7 +221,7 @@ pub(super) struct Entries<'t>(Items<'t>);
 impl<'t> Iterator for Entries<'t> {
     type Item = (Value<'t>, Value<'t>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let Items { tape, rest } = &mut self.0;
         if rest.start >= rest.end {

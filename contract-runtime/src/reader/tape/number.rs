@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::Number;
 
 /// The length of the JSON number that `bytes` starts with.
-#[inline]
+#[inline(always)]
 pub(in crate::reader) fn length(bytes: &[u8]) -> Option<usize> {
     let digits = |from: usize| {
         let mut end = from;
@@ -43,13 +43,13 @@ pub(in crate::reader) enum Parsed {
 
 impl Parsed {
     /// What `serde_json` makes of a JSON number. `None` if it is too large for a float.
-    #[inline]
+    #[inline(always)]
     pub(in crate::reader) fn new(text: &str) -> Option<Self> {
         Self::short(text).or_else(|| Self::long(text))
     }
 
     /// Up to 15 digits are exact in a float, and so one division rounds correctly.
-    #[inline]
+    #[inline(always)]
     fn short(text: &str) -> Option<Self> {
         const POWERS: [f64; 15] =
             [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
@@ -80,15 +80,6 @@ impl Parsed {
         let number: Number = text.parse().ok()?;
         let whole = number.as_u64().map(Self::Unsigned).or(number.as_i64().map(Self::Signed));
         whole.or(number.as_f64().map(Self::Float))
-    }
-
-    #[inline]
-    pub(in crate::reader) fn to_number(self) -> Option<Number> {
-        match self {
-            Self::Unsigned(number) => Some(number.into()),
-            Self::Signed(number) => Some(number.into()),
-            Self::Float(number) => Number::from_f64(number),
-        }
     }
 }
 
