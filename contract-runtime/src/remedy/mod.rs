@@ -82,9 +82,10 @@ impl Remedies {
         if is_repeat || answer.is_empty() {
             // A model that is shown its answer tends to copy it. The count makes each request new.
             let message = format!(
-                "Attempt {} was rejected. Work from the input afresh, and mind these rules:{}{earlier}",
+                "Attempt {} was rejected:{}{earlier}\nWork from the input afresh. Answer{}:",
                 self.rejections,
                 listing::list(violations, |_| String::new()),
+                if self.shape.is_some() { " in JSON" } else { "" },
             );
             let purpose = if is_repeat { Purpose::Stall } else { Purpose::Remedy };
             return Remedy { turns: vec![user(message)], shape: self.shape.clone(), purpose };

@@ -1,8 +1,8 @@
 //! How often this library and rstructor get a known answer exactly right, and at what cost.
 //!
-//! `eval BASE_URL MODEL [--tuning] [--ours] [--verbose]` runs on any server in OpenAI's format, with
-//! the key in `OPENAI_API_KEY` if it needs one. `--tuning` takes the smaller set that prompts may be
-//! tuned on, and `--ours` leaves rstructor out.
+//! `eval BASE_URL MODEL [--tuning] [--verbose] [--no-ROW]…` runs on any server in OpenAI's format,
+//! with the key in `OPENAI_API_KEY` if it needs one. `--tuning` takes the smaller set that prompts
+//! may be tuned on. `--no-contract`, `--no-rstructor`, `--no-constrained` and `--no-free` skip rows.
 
 mod meter;
 mod tasks;
@@ -74,7 +74,7 @@ impl Library {
 async fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().collect();
     let [_, base_url, name, flags @ ..] = &arguments[..] else {
-        bail!("usage: eval BASE_URL MODEL [--tuning] [--ours] [--verbose]");
+        bail!("usage: eval BASE_URL MODEL [--tuning] [--verbose] [--no-ROW]…");
     };
     let has = |flag: &str| flags.iter().any(|given| given == flag);
     let set = if has("--tuning") { Set::Tuning } else { Set::Report };
@@ -89,12 +89,14 @@ async fn main() -> Result<()> {
         ("contract", Schema::Dropped),
         ("rstructor", Schema::MovedIntoPrompt),
     ] {
+        let decoding = if schema == Schema::Constrains { "constrained" } else { "free" };
+        if has(&format!("--no-{library_name}")) || has(&format!("--no-{decoding}")) {
+            continue;
+        }
         let (meter, url) = Meter::start(base_url, schema)?;
         let library = if library_name == "contract" {
             let model = Model::builder(format!("openai/{name}")).base_url(&url).build()?;
             Library::Contract { model, verbose: has("--verbose") }
-        } else if has("--ours") {
-            continue;
         } else {
             let client = contract_peers::rstructor_client(&url)?.model(name.as_str());
             Library::Rstructor(client.max_retries(REMEDIES).max_tokens(MAX_TOKENS).temperature(0.0))
@@ -108,8 +110,7 @@ async fn main() -> Result<()> {
         let Score { right, wrong, failed, right_by_kind } = score;
         let (calls, tokens) = (meter.calls.load(Relaxed), meter.tokens.load(Relaxed));
         println!(
-            "| {library_name} | {} | {right} ({}) | {wrong} | {failed} | {calls} | {tokens} | {} |",
-            if schema == Schema::Constrains { "constrained" } else { "free" },
+            "| {library_name} | {decoding} | {right} ({}) | {wrong} | {failed} | {calls} | {tokens} | {} |",
             right_by_kind.join(", "),
             tokens.checked_div(right).map_or("none right".into(), |each| each.to_string()),
         );

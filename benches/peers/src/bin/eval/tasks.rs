@@ -96,7 +96,7 @@ struct Line {
 
 impl Task for Order {
     const KIND: &str = "nested";
-    const INSTRUCTION: &str = "Extract the order from the text. Copy names as they are written.";
+    const INSTRUCTION: &str = "Extract the order from the text.";
 
     fn generate(source: &mut Source) -> (String, Self) {
         let customer = source.name();
