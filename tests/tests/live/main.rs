@@ -151,3 +151,22 @@ async fn tools_and_their_turns_are_accepted() {
         }
     }
 }
+
+#[tokio::test]
+#[ignore = "needs a llama.cpp server"]
+async fn the_grammar_takes_tuples_maps_recursion_and_any_value() {
+    #[derive(Deserialize, JsonSchema)]
+    struct Mixed {
+        pair: (String, u8),
+        counts: std::collections::BTreeMap<String, bool>,
+        any: serde_json::Value,
+        next: Option<Box<Mixed>>,
+    }
+    let answer = r#"{"pair": ["a", 1], "counts": {"b": true}, "any": 2, "next": null}"#;
+    let chat = Prompt::new().user(answer).assistant(answer).user(answer);
+    let contract = Contract::<Mixed>::new("Copy it.").conversation(chat).max_tokens(80).tries(0);
+    for run in both(&models().nth(1).unwrap(), contract).await {
+        let Mixed { pair, counts, any, next } = run.result.unwrap();
+        assert_eq!((pair.1, counts["b"], any, next.is_none()), (1, true, json!(2), true));
+    }
+}

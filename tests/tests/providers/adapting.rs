@@ -105,3 +105,18 @@ async fn an_overlong_prompt_is_not_blamed_on_its_parts() {
         );
     }
 }
+
+#[tokio::test]
+async fn an_integer_that_a_grammar_may_have_clipped_is_asked_for_without_it() {
+    for case in cases_of(Format::OpenAi) {
+        let ids = || Contract::<Vec<u64>>::new("Copy the ids.").conversation("…").tries(0);
+        let clipped = || case.reply("[7, 1844674407370955]");
+        let whole = case.reply("[7, 18446744073709551615]");
+
+        let run = case.run(ids(), [clipped().header("server", "llama.cpp"), whole]).await;
+        assert_eq!(run.result.unwrap(), [7, u64::MAX]);
+        assert!(run.sent[1].get("response_format").is_none());
+        assert_eq!(run.seen.contains(&None), case.streams);
+        assert_eq!(case.run(ids(), [clipped()]).await.result.unwrap()[1], 1_844_674_407_370_955);
+    }
+}

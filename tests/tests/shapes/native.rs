@@ -191,16 +191,12 @@ async fn constraints_are_sent_where_they_are_understood() {
 }
 
 #[tokio::test]
-async fn a_grammar_has_room_for_long_integers_and_no_bound_that_it_cannot_take() {
+async fn a_grammar_has_no_bound_that_it_cannot_take() {
     let wire = Wire::new();
-    let long = json!({"type": "integer", "minimum": 10_i64.pow(16), "maximum": i64::MAX - 1});
     let cases = [
         (of::<u8>(), json!({"type": "integer", "minimum": 0, "maximum": 255})),
-        (of::<u64>(), json!({"anyOf": [{"type": "integer", "minimum": 0}, long]})),
-        (
-            json!({"type": "integer", "minimum": 10_i64.pow(18)}),
-            json!({"anyOf": [{"type": "integer"}, long]}),
-        ),
+        (of::<u64>(), json!({"type": "integer", "minimum": 0})),
+        (json!({"type": "integer", "minimum": 10_i64.pow(18)}), json!({"type": "integer"})),
         (json!({"type": "string", "maxLength": 100_000}), json!({"type": "string"})),
         (
             json!({"type": "string", "minLength": 3, "maxLength": 2}),

@@ -13,7 +13,7 @@ use super::lessons::Lessons;
 use super::secrets::Secrets;
 use super::services::{KeyHeader, Service};
 use super::{extra, response};
-use crate::model::wire::{Call, Quirks};
+use crate::model::wire::{self, Call, Quirks};
 use crate::model::{Deltas, InvalidModel, ModelError, Provider, Reply, Request};
 use crate::{BoxFuture, ErrorKind};
 
@@ -176,7 +176,13 @@ impl Endpoint {
             }
             _ => response::body(&mut response).await.and_then(|body| format.read(call, &body)),
         };
-        reply.map_err(|error| response::annotate(error, &response))
+        let reply = reply.map_err(|error| response::annotate(error, &response))?;
+        if response::may_be_clipped(&response, call, &reply) {
+            deltas.inspect(|deltas| deltas.restart());
+            // As a refusal of the schema, so that the request goes again without it.
+            return wire::classify(400, b"its grammar has no room for a long integer");
+        }
+        Ok(reply)
     }
 
     fn post(

@@ -12,6 +12,7 @@ use super::sse::Events;
 use crate::ErrorKind;
 use crate::model::wire::{self, Call, Draft, Step};
 use crate::model::{Deltas, ModelError, Reply};
+use crate::shape::Dialect;
 
 /// The most bytes in a body, in one event, and in the reply that a stream adds up to.
 const MAX_SIZE: usize = 16 << 20;
@@ -36,6 +37,17 @@ pub(super) async fn body(response: &mut Response) -> Result<Bytes, ModelError> {
 /// A server that cannot stream answers in one piece, and says so here.
 pub(super) fn is_json(response: &Response) -> bool {
     text(response.headers(), CONTENT_TYPE.as_str()).is_some_and(|it| it.contains("json"))
+}
+
+/// Whether an integer may have lost digits: llama.cpp's grammars end one at 15 or 16, silently.
+pub(super) fn may_be_clipped(response: &Response, call: &Call<'_>, reply: &Reply) -> bool {
+    let is_long = |value: &str| {
+        let digits = value.trim_start().trim_start_matches('-').bytes();
+        digits.take_while(u8::is_ascii_digit).count() >= 15
+    };
+    (call.dialect == Dialect::Grammar || text(response.headers(), "server") == Some("llama.cpp"))
+        && call.schema().is_some()
+        && reply.text().split([':', ',', '[']).any(is_long)
 }
 
 /// Reads a stream to its terminal marker, and passes the answer's text on as it comes.

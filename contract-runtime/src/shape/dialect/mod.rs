@@ -144,7 +144,7 @@ impl Lowering<'_> {
             Kind::Never => None,
             Kind::Null => Some(json!({"type": "null"})),
             Kind::Boolean => Some(json!({"type": "boolean"})),
-            Kind::Number(numeric) => any_of(self.subset.number(numeric)),
+            Kind::Number(numeric) => Some(self.subset.number(numeric)),
             Kind::String(text) => Some(self.subset.string(text)),
             Kind::Literals(literals) => {
                 self.size.enum_values += literals.values.len();

@@ -9,30 +9,24 @@ use serde_json::{Value, json};
 use super::subset::Subset;
 use crate::shape::node::{Bound, Count, Literals, Numeric, Text};
 
-/// llama.cpp ends an integer before this many, unless a range with both ends takes it further.
-const SEVENTEEN_DIGITS: i64 = 10_i64.pow(16);
-/// It never answers if a bound that stands alone is near that length.
-const MAX_BOUND: i64 = 10_i64.pow(13);
-
 impl Subset {
-    /// Schemas that together allow the number.
-    pub(super) fn number(&self, numeric: &Numeric) -> Vec<Value> {
-        if self.short_integers && numeric.integer {
-            return long_integer(numeric);
-        }
+    pub(super) fn number(&self, numeric: &Numeric) -> Value {
+        let is_small = |bound: &&Bound| bound.limit.as_f64().map(f64::abs) < Some(self.max_bound);
         let mut schema = json!({"type": if numeric.integer { "integer" } else { "number" }});
         let sides = [
             (&numeric.min, "minimum", "exclusiveMinimum"),
             (&numeric.max, "maximum", "exclusiveMaximum"),
         ];
         for (bound, inclusive, exclusive) in sides {
-            let Some(bound) = bound.as_ref().filter(|bound| bound.is_notable()) else { continue };
+            let Some(bound) = bound.as_ref().filter(is_small).filter(|it| it.is_notable()) else {
+                continue;
+            };
             let keyword =
                 if bound.exclusive && self.has(exclusive) { exclusive } else { inclusive };
             self.narrow(&mut schema, keyword, Some(bound.limit.clone()));
         }
         self.narrow(&mut schema, "multipleOf", numeric.multiples_of.first().cloned());
-        vec![schema]
+        schema
     }
 
     pub(super) fn string(&self, text: &Text) -> Value {
@@ -82,29 +76,6 @@ impl Subset {
             schema[keyword] = value.into();
         }
     }
-}
-
-/// An integer for a grammar, which would otherwise cut a long identifier short without a word.
-fn long_integer(numeric: &Numeric) -> Vec<Value> {
-    let whole = |bound: &Option<Bound>, inward: i64| {
-        let bound = bound.as_ref()?;
-        bound.limit.as_i64()?.checked_add(if bound.exclusive { inward } else { 0 })
-    };
-    let min = whole(&numeric.min, 1).unwrap_or(i64::MIN);
-    let max = whole(&numeric.max, -1).filter(|&max| max >= min).unwrap_or(i64::MAX);
-    let mut short = json!({"type": "integer"});
-    for (keyword, limit, bound) in [("minimum", min, &numeric.min), ("maximum", max, &numeric.max)]
-    {
-        if (-MAX_BOUND..MAX_BOUND).contains(&limit) && bound.as_ref().is_some_and(Bound::is_notable)
-        {
-            short[keyword] = limit.into();
-        }
-    }
-    // To llama.cpp, the very ends of `i64` mean that there is no bound.
-    let long = [(SEVENTEEN_DIGITS, i64::MAX - 1), (i64::MIN + 2, -SEVENTEEN_DIGITS)];
-    let long = long.into_iter().filter(|&(low, high)| low <= max && min <= high);
-    let long = long.map(|(low, high)| json!({"type": "integer", "minimum": low, "maximum": high}));
-    [short].into_iter().chain(long).collect()
 }
 
 /// A pattern in a form that every provider reads alike, if it is that simple: anchored, with short

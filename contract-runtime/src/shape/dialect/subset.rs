@@ -18,8 +18,8 @@ pub(super) struct Subset {
     pub(super) formats: &'static str,
     /// The largest length or number of items that may be asked for.
     pub(super) max_count: usize,
-    /// Integers have 16 digits at most, unless the schema spells longer ones out.
-    pub(super) short_integers: bool,
+    /// A number's bounds are left out from this size on.
+    pub(super) max_bound: f64,
     pub(super) limits: Size,
 }
 
@@ -65,7 +65,7 @@ pub(super) const STANDARD: Subset = Subset {
         pattern minItems maxItems prefixItems",
     formats: "date-time time date duration email hostname ipv4 ipv6 uuid uri",
     max_count: usize::MAX,
-    short_integers: false,
+    max_bound: f64::INFINITY,
     limits: Size::UNLIMITED,
 };
 
@@ -106,13 +106,13 @@ const GEMINI: Subset = Subset {
 };
 
 const GRAMMAR: Subset = Subset {
-    keywords: "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength pattern \
-        minItems maxItems prefixItems",
+    keywords: "minimum maximum minLength maxLength pattern minItems maxItems prefixItems",
     // llama.cpp's times have three decimals or none.
     formats: "date uuid",
     // A grammar spells each repetition out.
     max_count: 256,
-    short_integers: true,
+    // llama.cpp never answers if a bound is nearly as long as its longest integer.
+    max_bound: 1e13,
     ..STANDARD
 };
 
