@@ -289,12 +289,5 @@ fn tokens(request: &Request, reply: &Reply) -> u64 {
     if reply.usage.total() > 0 {
         return reply.usage.total();
     }
-    let parts = request.turns.iter().flat_map(Turn::parts).chain(&reply.parts);
-    let bytes = parts.map(|part| match part {
-        Part::Text(text) => text.len(),
-        Part::ToolCall(call) => call.arguments.len(),
-        Part::ToolResult(result) => result.content.len(),
-        _ => 0,
-    });
-    (request.system.len() + bytes.sum::<usize>()).div_ceil(4) as u64
+    request.estimated_tokens() + reply.parts.iter().map(Part::estimated_tokens).sum::<u64>()
 }

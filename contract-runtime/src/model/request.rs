@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::Shape;
-use crate::prompt::Turn;
+use crate::prompt::{Part, Turn, estimated_tokens};
 
 /// What a model is asked.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,14 @@ pub struct Request {
     pub seed: Option<u64>,
     /// The most tokens that the reply may take. Sent only if set, or if the provider requires it.
     pub max_tokens: Option<u32>,
+}
+
+impl Request {
+    pub(crate) fn estimated_tokens(&self) -> u64 {
+        let parts = self.turns.iter().flat_map(Turn::parts).map(Part::estimated_tokens);
+        let tools = self.tools.iter().flat_map(|it| [&it.description, it.parameters.notation()]);
+        parts.chain(tools.chain([&*self.system]).map(estimated_tokens)).sum()
+    }
 }
 
 /// A tool as it is declared to a model, and the rules for running it. Cheap to clone.

@@ -8,6 +8,7 @@ mod turn;
 pub use arguments::Arguments;
 pub(crate) use json::{to_json, to_text};
 pub use media::{Media, MediaSource};
+pub(crate) use turn::estimated_tokens;
 pub use turn::{Opaque, Part, Role, ToolCall, ToolResult, Turn};
 
 use serde::{Deserialize, Serialize};

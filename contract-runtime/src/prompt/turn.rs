@@ -74,6 +74,21 @@ impl Part {
         let first = Cow::Borrowed(texts.next().unwrap_or_default());
         texts.fold(first, |all, text| Cow::Owned(all.into_owned() + separator + text))
     }
+
+    pub(crate) fn estimated_tokens(&self) -> u64 {
+        match self {
+            Self::Text(text) => estimated_tokens(text),
+            Self::Media(_) => 1000,
+            Self::ToolCall(call) => estimated_tokens(&call.arguments),
+            Self::ToolResult(result) => estimated_tokens(&result.content),
+            Self::Opaque(_) => 0,
+        }
+    }
+}
+
+/// For where no provider has counted.
+pub(crate) fn estimated_tokens(text: &str) -> u64 {
+    text.len().div_ceil(4) as u64
 }
 
 impl From<String> for Part {

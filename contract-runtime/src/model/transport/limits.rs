@@ -5,7 +5,6 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::model::Request;
-use crate::prompt::Part;
 
 /// Low enough for a process that may open 256 files, as on macOS.
 const DEFAULT_CONCURRENCY: usize = 200;
@@ -63,18 +62,8 @@ pub(super) fn next_slot(due: Option<Instant>, now: Instant, length: Duration) ->
     due.filter(|due| now - *due <= TIMER_LAG).unwrap_or(now) + length
 }
 
-/// Four bytes a token, plus the most that the reply may take: providers reckon much the same.
+/// What is sent, plus the most that the reply may take: providers reckon much the same.
 pub(super) fn estimate_tokens(request: &Request) -> u32 {
-    const MEDIA_BYTES: usize = 4000;
-    let parts = request.turns.iter().flat_map(crate::prompt::Turn::parts).map(|part| match part {
-        Part::Text(text) => text.len(),
-        Part::Media(_) => MEDIA_BYTES,
-        Part::ToolCall(call) => call.arguments.len(),
-        Part::ToolResult(result) => result.content.len(),
-        Part::Opaque(_) => 0,
-    });
-    let tools =
-        request.tools.iter().map(|tool| tool.description.len() + tool.parameters.notation().len());
-    let bytes = request.system.len() + parts.chain(tools).sum::<usize>();
-    u32::try_from(bytes / 4).unwrap_or(u32::MAX).saturating_add(request.max_tokens.unwrap_or(0))
+    let sent = u32::try_from(request.estimated_tokens()).unwrap_or(u32::MAX);
+    sent.saturating_add(request.max_tokens.unwrap_or(0))
 }
