@@ -13,10 +13,12 @@ pages! {
     calling: "docs/calling.md",
     contracts: "docs/contracts.md",
     mcp: "docs/mcp.md",
+    models: "docs/models.md",
     observing: "docs/observing.md",
     recording: "docs/recording.md",
     remedies: "docs/remedies.md",
     streaming: "docs/streaming.md",
     tools: "docs/tools.md",
+    transport: "docs/transport.md",
     types: "docs/types.md",
 }
