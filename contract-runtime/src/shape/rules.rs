@@ -8,6 +8,13 @@ use serde_json::{Number, Value};
 use super::node::{Bound, Count, Literals, Numeric, Text};
 
 impl Numeric {
+    /// Whether any number will do.
+    #[inline]
+    pub(crate) fn is_free(&self) -> bool {
+        let Self { integer, min, max, multiples_of, excluded } = self;
+        !integer && min.is_none() && max.is_none() && multiples_of.is_empty() && excluded.is_empty()
+    }
+
     /// Whether `number` meets every constraint, that of being whole among them.
     #[inline]
     pub(crate) fn admits(&self, number: &Number) -> bool {

@@ -185,7 +185,7 @@ fn wrappers_are_taken_off() {
         r#"["a", "b"]"#,
         &[
             r#"{"words": ["a", "b"]}"#,
-            r#"{"words": ["a", "b"], "count": 2}"#,
+            r#"{"words": ["a", "b"], "count": 2, "note": "two"}"#,
             r#"{"reasoning": "Both are letters.", "words": ["a", "b"]}"#,
             r#"{"type": "array", "items": ["a", "b"]}"#,
             r#"[["a", "b"]]"#,
@@ -331,7 +331,7 @@ fn prose_that_only_mentions_a_scalar_is_no_answer() {
         "As in [1], it depends.",
         "The answer is not 42.",
         "Confidence: 9\nI do not know.",
-        "12k",
+        "12k", "My knowledge cutoff is 2023.", "I cannot help.\nReference: 4821",
         "0x1F",
     ]);
     none_reads::<Sentiment>(&[

@@ -123,6 +123,13 @@ fn finished_items_are_taken_once_each_at_linear_cost() {
 }
 
 #[test]
+fn items_that_came_in_a_string_are_taken_at_the_end() {
+    let items = json!(invoice(2).items).to_string();
+    let reply = json!({ "id": "A", "total": 1, "paid": true, "items": items });
+    assert_eq!(take_items(&reply.to_string()), invoice(2).items);
+}
+
+#[test]
 fn an_item_is_not_finished_early_and_may_fail() {
     let mut partials = Vec::new();
     let reply = r#"[{"name": "A", "age": 1}, {"name": "B", "age": 300}, {"name": "C", "age": 3"#;

@@ -21,6 +21,7 @@ use super::repair::{Kinds, RepairKind};
 use super::syntax::{Halt, is_space};
 use super::tape::{Tape, Value};
 use crate::Violation;
+use crate::shape::node::Kind;
 
 /// What a reply gives as its answer, whether or not that fits.
 pub(super) struct Answer<'t> {
@@ -62,11 +63,13 @@ pub(super) fn word<'s>(
     scan: &'s Scanner<'_>,
     guide: Guide<'_>,
 ) -> Result<Option<Tape<'s>>, Violation> {
+    // An echoed schema hides no scalar from a type that takes none.
+    let takes_scalar = !matches!(guide.kind(guide.shape.root()), Kind::Object(_) | Kind::List(_));
     let is_json = |candidate: &Candidate| {
         let Some(value) = candidate.value(&scan.tape) else { return true };
         let is_echo = || wrapper::is_schema(value) && !wrapper::unwrap(guide, value).1.is_sound();
         if value.is_container() {
-            !is_echo()
+            !(takes_scalar && is_echo())
         } else {
             candidate.span.len() == scan.body().trim_matches(is_space).len()
         }

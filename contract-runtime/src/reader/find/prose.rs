@@ -29,10 +29,8 @@ pub(super) fn scalar<'a>(guide: Guide<'_>, body: &'a str) -> Stated<'a> {
             return Some((position + 1, word(line), value));
         }
         // Before a label, the prose may be weighing that value against others.
-        let labelled = word(after_label(line).filter(|_| position == 0 || position + 1 == count)?);
-        // Among other lines, `Email: null` is about one field.
-        let value = reading(labelled).filter(|value| count == 1 || value != "null")?;
-        Some((0, labelled, value))
+        let labelled = word(after_label(line, count == 1).filter(|_| position == 0 || position + 1 == count)?);
+        Some((0, labelled, reading(labelled)?))
     });
     let Some((rivals_from, (form, text), value)) = stated.next() else {
         // A lone word is the answer, though a wrong one.
@@ -86,42 +84,16 @@ fn word(text: &str) -> (Form, &str) {
     }
 }
 
-/// What follows `Label:` or `the total is`, unless the label denies it or is about something else.
-fn after_label(line: &str) -> Option<&str> {
-    const DOUBTS: [&str; 26] = [
-        "about",
-        "approximately",
-        "cannot",
-        "confidence",
-        "error",
-        "example",
-        "except",
-        "if",
-        "least",
-        "maybe",
-        "most",
-        "never",
-        "no",
-        "not",
-        "note",
-        "or",
-        "perhaps",
-        "sorry",
-        "status",
-        "step",
-        "t",
-        "unable",
-        "unclear",
-        "unless",
-        "unsure",
-        "whether",
-    ];
-    let (label, value) = line
-        .rsplit_once(": ")
-        .or_else(|| line.rsplit_once(":** "))
-        .or_else(|| line.rsplit_once(" is "))
-        .or_else(|| line.rsplit_once("::"))?;
-    let mut words = label.split(|c: char| !c.is_alphabetic());
-    (!words.any(|word| DOUBTS.iter().any(|doubt| doubt.eq_ignore_ascii_case(word))))
-        .then_some(value)
+/// What follows `Label:` or `the answer is`, unless the words before it cast doubt on it. Any label
+/// will do if the line `is_alone`. Among others, `Email: null` may be about something else.
+fn after_label(line: &str, is_alone: bool) -> Option<&str> {
+    const DOUBTS: &str = "about approximately cannot confidence error example except if least maybe \
+        most neither never no not note or perhaps sorry status step t unable unclear unless whether";
+    const ANSWERS: &str = "answer category class count label output result sentiment total verdict";
+    let is_in = |list: &str, word: &str| list.split(' ').any(|one| one.eq_ignore_ascii_case(word));
+    let marks = [": ", ":** ", "::", " is "];
+    let (mark, (label, value)) = marks.into_iter().find_map(|mark| Some((mark, line.rsplit_once(mark)?)))?;
+    let mut words = label.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).peekable();
+    let names_answer = is_in(ANSWERS, words.peek()?) || is_alone && mark != " is ";
+    (names_answer && !words.any(|word| is_in(DOUBTS, word))).then_some(value)
 }

@@ -101,8 +101,7 @@ impl<'s> Scanner<'s> {
     /// Moves to the next thing of note and acts on it. False at the end of the text.
     fn prose(&mut self, is_all: bool) -> bool {
         let text: &str = &self.tape.source;
-        let is_notable =
-            |byte| matches!(byte, b'{' | b'[' | b'}' | b']' | b'<' | b'"' | b'`' | 0xef);
+        let is_notable = |byte| IS_NOTABLE[usize::from(byte)];
         let Some(offset) = text.as_bytes()[self.at..].iter().copied().position(is_notable) else {
             self.at = text.len();
             return false;
@@ -193,6 +192,15 @@ impl<'s> Scanner<'s> {
         true
     }
 }
+
+/// The bytes that can start a bracket, a quote, a tag or a fence. Full-width ones start with 0xef.
+const IS_NOTABLE: [bool; 256] = {
+    let (mut table, mut bytes) = ([false; 256], b"{[}]<\"`\xef".as_slice());
+    while let [byte, rest @ ..] = bytes {
+        (table[*byte as usize], bytes) = (true, rest);
+    }
+    table
+};
 
 /// How many bytes tell what a mark in prose is.
 const LOOKAHEAD: usize = 4;

@@ -76,7 +76,10 @@ fn payload<'t>(guide: Guide<'_>, outer: Value<'t>) -> Option<Value<'t>> {
             _ => None,
         };
         let could_belong = |value| member.is_some_and(|node| guide.fit(value, node).is_exact());
-        let is_complete = !members().any(|value| !value.is_container() && could_belong(value));
+        let is_remark = |key| matches!(key, "comment" | "message" | "note" | "notes" | "status");
+        let is_complete = !outer.entries().any(|(key, value)| {
+            !(value.is_container() || is_aside(key.text()) || is_remark(key.text())) && could_belong(value)
+        });
         only(members().filter(|value| value.is_container())).filter(|_| is_complete)
     };
     // `{}` fits any map, and any struct of optional fields, so it shows nothing.

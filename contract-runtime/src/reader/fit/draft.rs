@@ -94,15 +94,21 @@ impl<'t> Draft<'t> {
                 }
             }
         }
-        if is_written {
-        } else if value.is_container() {
+        if !is_written {
+            self.copy_unchanged(value, notes, shape);
+        }
+        self.tape.tokens[at].shown = shown;
+    }
+
+    /// The notes on its members still apply.
+    fn copy_unchanged(&mut self, value: Value<'_>, notes: &mut Notes<'_>, shape: Option<&Shape>) {
+        if value.is_container() {
             self.container(value.form(), value.len(), |draft| {
                 value.items().for_each(|member| draft.copy(member, notes, shape));
             });
         } else {
             self.tape.push_copy(value);
-        }
-        self.tape.tokens[at].shown = shown;
+}
     }
 
     fn container(&mut self, form: Form, members: usize, fill: impl FnOnce(&mut Self)) {

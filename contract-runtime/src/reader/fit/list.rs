@@ -1,5 +1,6 @@
 //! Lists, tuples and sets.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::{Change, Draft, Fault, Fitter, is_placeholder, scalar};
@@ -30,15 +31,10 @@ impl Fitter<'_> {
         self.count(value, value.len(), list.length, "items");
     }
 
-    #[inline]
-    pub(super) fn count(&mut self, value: Value<'_>, found: usize, count: Count, things: &str) {
+    #[inline(always)]
+pub(super) fn count(&mut self, value: Value<'_>, found: usize, count: Count, things: &str) {
         if !count.admits(found) {
-            let rule = match count.max {
-                Some(max) if max == count.min => format!("must have exactly {max} {things}"),
-                Some(max) if found > max => format!("must have at most {max} {things}"),
-                _ => format!("must have at least {} {things}", count.min),
-            };
-            self.fault(value, Fault::Rule(rule.into()));
+            self.fault(value, miscount(found, count, things));
         }
     }
 
@@ -67,6 +63,15 @@ impl Fitter<'_> {
         self.wrapping = outer;
         fits
     }
+}
+
+#[cold]
+fn miscount(found: usize, count: Count, things: &str) -> Fault {
+    Fault::Rule(Cow::Owned(match count.max {
+        Some(max) if max == count.min => format!("must have exactly {max} {things}"),
+        Some(max) if found > max => format!("must have at most {max} {things}"),
+        _ => format!("must have at least {} {things}", count.min),
+    }))
 }
 
 /// Text with a space or a separator could be several items, and "none" could be no item.

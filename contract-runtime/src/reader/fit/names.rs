@@ -1,5 +1,6 @@
 //! Keys and variants in another case or separator style.
 
+use crate::reader::syntax::is_space;
 use crate::shape::node::{Object, Others};
 
 /// Comparing with this many names costs less than hashing.
@@ -13,7 +14,7 @@ pub(in crate::reader) fn only_match<'n, T>(
     text: &str,
     names: impl Iterator<Item = (&'n str, T)>,
 ) -> Option<(&'n str, T)> {
-    let text = Some(text.trim()).filter(|text| text.len() <= MAX_NAME)?;
+    let text = Some(text.trim_matches(is_space)).filter(|text| text.len() <= MAX_NAME)?;
     let mut matches = names.filter(|(name, _)| essence(name).eq(essence(text)));
     matches.next().filter(|_| matches.next().is_none())
 }

@@ -26,7 +26,8 @@ pub(super) fn admits(numeric: &Numeric, text: &str) -> bool {
         }
         Some(Parsed::Unsigned(number)) => numeric.admits(&number.into()),
         Some(Parsed::Signed(number)) => numeric.admits(&number.into()),
-        Some(Parsed::Float(number)) => Number::from_f64(number).is_some_and(|n| numeric.admits(&n)),
+        Some(Parsed::Float(_)) if numeric.is_free() => true,
+Some(Parsed::Float(number)) => Number::from_f64(number).is_some_and(|n| numeric.admits(&n)),
         None => false,
     }
 }
@@ -64,11 +65,20 @@ fn keyword(value: Value<'_>) -> Option<Coerced> {
 fn number(value: Value<'_>, is_whole: bool) -> Option<Coerced> {
     let text = match value.form() {
         Form::Number => value.text().to_owned(),
-        Form::String | Form::Bare => number::respell(value.text(), is_whole)?,
+        // Without quotes, `010` may be octal, and the `005` of `[1,005]` a part of a number.
+        Form::Bare if value.text().len() > 2 => number::respell(value.text(), is_whole)?,
+        Form::String | Form::Bare => number::respell(unpadded(value.text()), is_whole)?,
         _ => return None,
     };
     let text = if is_whole { Decimal::new(&text).to_integer()? } else { text };
     Some((RepairKind::Number, Form::Number, text))
+}
+
+/// Digits less their leading zeros. Any other text stays as it is.
+fn unpadded(text: &str) -> &str {
+    let zeros = text.len() - text.trim_start_matches('0').len();
+    let is_digits = text.bytes().all(|byte| byte.is_ascii_digit());
+    if is_digits { &text[zeros.min(text.len().saturating_sub(1))..] } else { text }
 }
 
 fn string(value: Value<'_>) -> Option<Coerced> {

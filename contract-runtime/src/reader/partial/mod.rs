@@ -144,6 +144,9 @@ impl PartialReader {
         let grew = self.advance(text, true);
         let Source::Json(json) = &self.source else { return grew };
         let Ok(whole) = read_json(&json.shape, &json.scanner.tape.source) else { return grew };
+        if lock(&self.writer.log).text == whole.value {
+            return grew;
+        }
         let mut writer = Writer::default();
         Json::new(json.shape.clone()).advance(&whole.value, true, &mut writer);
         if writer.length == 0 {

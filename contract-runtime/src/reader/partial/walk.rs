@@ -139,21 +139,19 @@ impl Walk {
         let Some(frame) = self.open.last_mut() else { return };
         let variant = key.and_then(|key| frame.variant(cx.guide, key, value.text()));
         let mut fit = cx.guide.fit(value, variant.map_or(node, |(_, tag)| tag));
+        let draft = (!fit.is_untouched()).then(|| Draft::new(value, &mut fit, cx.guide.shape));
+        let value = draft.as_ref().map_or(value, |draft| draft.tape.value(0));
         let shows = match (frame.role, key) {
-            (_, Some(_)) => fit.is_sound(),
+            // A list that came in a string waits for the end, when its items are indexed.
+            (_, Some(_)) => fit.is_sound() && !value.is_container(),
             // An item that does not fit still shows, so that those after it keep their indices.
             (Role::Shown, None) => true,
             (_, None) => fit.is_untouched(),
         };
-        if !shows {
-            return;
-        }
-        frame.node = variant.map(|(branch, _)| branch).or(frame.node);
-        self.reveal(cx);
-        if fit.is_untouched() {
+        if shows {
+            frame.node = variant.map(|(branch, _)| branch).or(frame.node);
+            self.reveal(cx);
             cx.writer.whole(key, value);
-        } else {
-            cx.writer.whole(key, Draft::new(value, &mut fit, cx.guide.shape).tape.value(0));
         }
     }
 

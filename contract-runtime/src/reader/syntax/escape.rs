@@ -10,7 +10,7 @@ pub(super) struct Escapes {
     pub(super) has_literal: bool,
     /// `\n`, `\\` or the like, which such a writer may have meant literally too.
     has_meaningful: bool,
-    /// A letter may follow `\n` or the like.
+    /// `\n` or the like may be the start of a command.
     may_hide_backslash: bool,
     doubt: Option<Doubt>,
 }
@@ -31,11 +31,9 @@ impl Escapes {
             _ => return self.literal(&text[1..]),
         };
         self.has_meaningful = true;
-        self.may_hide_backslash |= match (c, text.get(2)) {
-            ('\\', _) => false,
-            ('\n' | '\r' | '\t', Some(next)) => next.is_ascii_lowercase(),
-            (_, next) => next.is_none_or(u8::is_ascii_alphabetic),
-        };
+        // Text that is yet to come may complete a command.
+        let (name, rest) = split_name(&text[1..]);
+        self.may_hide_backslash |= rest.is_empty() || is_command(name, rest, true);
         Ok((c, 2))
     }
 
@@ -75,7 +73,7 @@ impl Escapes {
     /// Why the string that was written as `raw` has no one meaning.
     pub(super) fn doubt(self, raw: &str) -> Option<Doubt> {
         let is_mixed = self.has_literal && self.has_meaningful;
-        let is_unclear = is_mixed || self.may_hide_backslash && hides_backslash(raw);
+        let is_unclear = is_mixed || is_path(raw) || self.may_hide_backslash && hides_backslash(raw);
         self.doubt.or(is_unclear.then_some(Doubt::Backslash))
     }
 }
@@ -95,7 +93,7 @@ fn hex(digits: &[u8], count: usize) -> Result<Option<u32>, Halt> {
 /// a name in a Windows path.
 pub(in crate::reader) fn hides_backslash(raw: &str) -> bool {
     let bytes = raw.as_bytes();
-    if let [b'C'..=b'H', b':', b'\\', b'n' | b'r' | b't', b'a'..=b'z', ..] = bytes {
+    if is_path(raw) {
         return true;
     }
     let (mut is_math, mut escaped) = (false, usize::MAX);
@@ -111,22 +109,30 @@ pub(in crate::reader) fn hides_backslash(raw: &str) -> bool {
             return false;
         }
         escaped = at + 1;
-        let letters = bytes[escaped..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-        let (name, rest) = raw[escaped..].split_at(letters);
+        let (name, rest) = split_name(&bytes[escaped..]);
         is_command(name, rest, is_math)
     })
 }
 
-fn is_command(name: &str, rest: &str, is_math: bool) -> bool {
+fn is_path(raw: &str) -> bool {
+    matches!(raw.as_bytes(), [b'C'..=b'H', b':', b'\\', b'n' | b'r' | b't', b'a'..=b'z', ..])
+}
+
+/// The letters that `text` starts with, and the rest.
+fn split_name(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|byte| byte.is_ascii_alphabetic()).count())
+}
+
+fn is_command(name: &[u8], rest: &[u8], is_math: bool) -> bool {
     match name {
-        "nabla" | "neq" | "newcommand" | "newline" | "noindent" | "nolimits" | "nonumber"
-        | "notin" | "rangle" | "rbrace" | "rceil" | "rfloor" | "right" | "rightarrow"
-        | "rightleftharpoons" | "textbf" | "textit" | "textrm" | "texttt" | "tfrac"
-        | "therefore" | "theta" | "tilde" | "times" | "triangle" | "rho" | "tau" => true,
+        b"nabla" | b"neq" | b"newcommand" | b"newline" | b"noindent" | b"nolimits" | b"nonumber"
+        | b"notin" | b"rangle" | b"rbrace" | b"rceil" | b"rfloor" | b"right" | b"rightarrow"
+        | b"rightleftharpoons" | b"textbf" | b"textit" | b"textrm" | b"texttt" | b"tfrac"
+        | b"therefore" | b"theta" | b"tilde" | b"times" | b"triangle" | b"rho" | b"tau" => true,
         // These could be a line or a cell that starts with a short word.
-        "ne" | "neg" | "ni" | "not" | "nu" | "rm" | "tan" | "tanh" | "to" | "top" => is_math,
-        "ref" | "tag" | "text" => rest.starts_with('{'),
+        b"ne" | b"neg" | b"ni" | b"not" | b"nu" | b"rm" | b"tan" | b"tanh" | b"to" | b"top" => is_math,
+        b"ref" | b"tag" | b"text" => rest.starts_with(b"{"),
         // Nobody means a backspace or a form feed in the middle of text.
-        _ => name.len() > 1 && name.starts_with(['b', 'f']),
+        _ => matches!(name, [b'b' | b'f', _, ..]),
     }
 }

@@ -2,6 +2,7 @@
 //! end of the text and go on when there is more.
 
 mod escape;
+mod quote;
 mod space;
 mod string;
 mod word;
@@ -155,7 +156,9 @@ impl Parser {
             return Ok(());
         }
         match symbol {
-            b'"' | b'\'' | b'`' => self.string(io, symbol, width, Place::Key),
+            // Apart from the others, so that the compiler knows the quote.
+b'"' if width == 1 => self.string(io, b'"', 1, Place::Key),
+b'"' | b'\'' | b'`' => self.string(io, symbol, width, Place::Key),
             b'{' if io.text[..self.at].ends_with('{') && !self.inner.is_doubled => {
                 self.repairs.add(RepairKind::Punctuation);
                 self.inner.is_doubled = true;

@@ -19,7 +19,7 @@ pub(in crate::reader) fn punctuation(c: char) -> Option<u8> {
 }
 
 pub(in crate::reader) fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200d}' | '\u{2060}')
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}')
 }
 
 /// The character at `at` as ASCII, or 0 if it has no such form, and its width in bytes.
@@ -75,13 +75,17 @@ impl Parser {
         }
     }
 
-    /// Whether the comment here, of this length, stands where members may have been left out. In an
-    /// object, any other is a remark on a field.
+    /// Whether the comment here, of this length, stands where members may have been left out. Any
+    /// other is a remark on the member beside it.
     fn may_lack_members(&self, text: &str, length: usize) -> Result<bool, Halt> {
         let (next, _) = symbol_at(text[self.at + length..].trim_start(), 0)?;
+        let is_last = b"}]/#".contains(&next);
         let starts_line = text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n');
-        Ok(!self.is_in_object()
-            || (starts_line || self.expect == Expect::Member) && b"}/#".contains(&next))
+        Ok(if self.is_in_object() {
+            is_last && (starts_line || self.expect == Expect::Member)
+        } else {
+            is_last || starts_line || text[self.at..].starts_with("/*")
+        })
     }
 
     /// Where a value could start, `#fff` and `#rust` are no comments.
@@ -92,8 +96,8 @@ impl Parser {
 
 /// Whether a comment says that something was left out. Hints count only in a likely place.
 fn admits_omission(comment: &str, is_likely_place: bool) -> bool {
-    const ADMISSIONS: [&str; 7] =
-        ["brevity", "elided", "truncated", "s omitted", "so on", "more fields", "more entries"];
+    const ADMISSIONS: [&str; 8] =
+        ["brevity", "elided", "truncated", "s omitted", "so on", "more fields", "more items", "more entries"];
     const HINTS: [&str; 15] = [
         "abbreviated",
         "additional",
@@ -116,6 +120,7 @@ fn admits_omission(comment: &str, is_likely_place: bool) -> bool {
     let mut words = comment.split(|c: char| !c.is_alphabetic());
     ADMISSIONS.iter().any(|phrase| comment.contains(phrase))
         || has_ellipsis(|text, dots| text.starts_with(dots))
+|| comment.split_once(" more").is_some_and(|(count, _)| count.ends_with(char::is_numeric))
         || is_likely_place
             && (has_ellipsis(|text, dots| text.contains(dots))
                 || words.any(|word| HINTS.contains(&word)))

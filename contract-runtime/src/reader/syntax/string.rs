@@ -1,8 +1,9 @@
-//! Strings, and which of their quotes ends them.
+//! Strings.
 
 use super::escape::Escapes;
-use super::space::{is_space, punctuation, symbol_at};
-use super::word::{self, is_ellipsis};
+use super::quote::is_followed_plainly;
+use super::space::punctuation;
+use super::word::is_ellipsis;
 use super::{Expect, Halt, Io, Parser};
 use crate::reader::repair::RepairKind;
 use crate::reader::tape::{Doubt, Form, Tape, Token};
@@ -18,16 +19,16 @@ pub(super) enum Place {
 
 /// A string that has been read up to the parser's position.
 pub(super) struct Quoted {
-    place: Place,
+    pub(super) place: Place,
     /// The ASCII form of its quotes.
-    quote: u8,
+    pub(super) quote: u8,
     is_curly: bool,
     start: usize,
     /// Where its text starts among the cooked text, once it has had an escape.
     cooked: Option<usize>,
     escapes: Escapes,
     /// An unescaped quote has opened a quotation inside it.
-    is_quoting: bool,
+    pub(super) is_quoting: bool,
 }
 
 impl Quoted {
@@ -47,79 +48,6 @@ impl Quoted {
         let stops = |c| c == '\\' || c < ' ' || punctuation(c) == Some(self.quote);
         text[from..].find(stops).map_or(text.len(), |offset| from + offset)
     }
-
-    /// Whether the quote between `before` and `after` ends the string.
-    fn is_ended_by(&mut self, before: &str, after: &str) -> Result<bool, Halt> {
-        if self.place == Place::Root || !self.is_quoting && after.starts_with([',', '}', ']']) {
-            return Ok(true);
-        }
-        let previous = before.chars().next_back().unwrap_or(' ');
-        let next = after.chars().next().ok_or(Halt::Starved)?;
-        if self.quote == b'\'' && previous.is_alphanumeric() && next.is_alphanumeric() {
-            return Ok(false);
-        }
-        if self.place == Place::Key {
-            return Ok(true);
-        }
-        let rest = after.trim_start_matches(is_space);
-        let (symbol, width) = symbol_at(rest, 0)?;
-        let is_spaced = rest.len() < after.len();
-        // What looks like a key is one: the string before it lacks its closing quote.
-        let is_tripled = before.is_empty() && punctuation(next) == Some(self.quote);
-        if symbol == b':' || is_tripled {
-            return Err(Halt::StrayQuote);
-        }
-        if self.is_quoting {
-            let beyond = rest[width..].trim_start_matches(is_space);
-            let could_end = match symbol {
-                b',' => symbol_at(beyond, 0)?.0 == self.quote || word::key(beyond)?.is_some(),
-                b'}' | b']' => b",}]".contains(&symbol_at(beyond, 0)?.0),
-                _ => is_spaced && symbol == self.quote,
-            };
-            self.is_quoting = could_end;
-            return if could_end { Err(Halt::StrayQuote) } else { Ok(false) };
-        }
-        let could_open = !is_spaced
-            && (is_space(previous)
-                || "([{=:>-/".contains(previous)
-                || !previous.is_ascii() && !next.is_ascii());
-        match symbol {
-            b',' | b'}' | b']' => Ok(true),
-            _ if after[..after.len() - rest.len()].contains('\n') => Ok(true),
-            b'/' | b'#' if !could_open => Ok(true),
-            b')' if self.place == Place::InTuple => Ok(true),
-            b'"' | b'\'' | b'{' | b'[' if is_spaced => Ok(true),
-            b'"' if is_quoted_key(&rest[width..])? => Ok(true),
-            _ if is_spaced && word::key(rest)?.is_some_and(|key| !key.contains(' ')) => Ok(true),
-            _ if could_open => {
-                self.is_quoting = true;
-                Ok(false)
-            }
-            // Inches, and the apostrophe of a plural.
-            _ if self.quote == b'"' && previous.is_ascii_digit() && !next.is_alphanumeric()
-                || self.quote == b'\'' && previous == 's' && next == ' ' =>
-            {
-                Ok(false)
-            }
-            _ => Err(Halt::StrayQuote),
-        }
-    }
-}
-
-/// Whether a comma or a closer comes next, perhaps on a line of its own.
-#[inline(always)]
-fn is_followed_plainly(next: u8, rest: &[u8]) -> bool {
-    let next = if next == b'\n' { rest.trim_ascii_start().first() } else { Some(&next) };
-    matches!(next, Some(b',' | b'}' | b']'))
-}
-
-/// Whether `text`, which follows a quote, is a name, a quote and a colon.
-fn is_quoted_key(text: &str) -> Result<bool, Halt> {
-    let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
-    if matches!(rest, "" | "\"") {
-        return Err(Halt::Starved);
-    }
-    Ok(rest.len() < text.len() && rest.starts_with("\":"))
 }
 
 /// The first quote, backslash or control character at or after `from`, or the end.
@@ -129,6 +57,7 @@ fn next_stop(bytes: &[u8], from: usize, quote: u8) -> usize {
     // Eight bytes at a time: subtracting borrows into the top bit of each byte that is too small.
     let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
     let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let is_stop = |byte: u8| (byte == quote) | (byte == b'\\') | (byte < b' ');
     let mut at = from;
     while let Some(chunk) = bytes[at..].first_chunk() {
         let word = u64::from_le_bytes(*chunk);
@@ -137,8 +66,13 @@ fn next_stop(bytes: &[u8], from: usize, quote: u8) -> usize {
             return at + stops.trailing_zeros() as usize / 8;
         }
         at += 8;
+        // Long text goes by in blocks, which the compiler tests with vector instructions.
+        if at == from + 24 {
+            let is_plain = |block: &&[u8; 32]| !block.iter().fold(false, |any, &b| any | is_stop(b));
+            at += 32 * bytes[at..].as_chunks().0.iter().take_while(is_plain).count();
+        }
     }
-    at + bytes[at..].iter().take_while(|&&b| b != quote && b != b'\\' && b >= b' ').count()
+    at + bytes[at..].iter().take_while(|&&byte| !is_stop(byte)).count()
 }
 
 impl Parser {
