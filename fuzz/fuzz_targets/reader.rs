@@ -60,7 +60,10 @@ libfuzzer_sys::fuzz_target!(|reply: &str| {
             Err(violations) => {
                 let rules = ["backslash", "left out", "twice", "valid value"];
                 let is_known = |rule: &str| rules.iter().any(|known| rule.contains(known));
-                assert!(violations.iter().all(|violation| is_known(violation.rule())), "{violations}");
+                assert!(
+                    violations.iter().all(|violation| is_known(violation.rule())),
+                    "{violations}"
+                );
             }
         }
     }

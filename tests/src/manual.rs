@@ -15,6 +15,7 @@ pages! {
     mcp: "docs/mcp.md",
     models: "docs/models.md",
     observing: "docs/observing.md",
+    reader: "docs/reader.md",
     recording: "docs/recording.md",
     remedies: "docs/remedies.md",
     streaming: "docs/streaming.md",

@@ -25,7 +25,19 @@ fn main() {
     compare("Long strings", samples::long_strings);
 
     println!("\n| Flood of | 100 kB, ms | 1 MB, ms |\n|---|---|---|");
-    for unit in ["[", "{ ", "<think>", "```json\n", "\"", "\n\"", "[\"a\" ", "{\"a\":1}", "[]", "[/*]", "a b "] {
+    for unit in [
+        "[",
+        "{ ",
+        "<think>",
+        "```json\n",
+        "\"",
+        "\n\"",
+        "[\"a\" ",
+        "{\"a\":1}",
+        "[]",
+        "[/*]",
+        "a b ",
+    ] {
         let [small, large] = [100_000, 1_000_000].map(|size| {
             let flood = unit.repeat(size / unit.len());
             let time = |_| seconds(1, &|| read::<samples::Invoice>(&flood)) * 1e3;
@@ -64,6 +76,10 @@ where
             }
         }
         let [floor, clean, dirty] = best;
-        println!("| {name} | {items} | {floor:.2} | {:.2}× | {:.2}× |", clean / floor, dirty / floor);
+        println!(
+            "| {name} | {items} | {floor:.2} | {:.2}× | {:.2}× |",
+            clean / floor,
+            dirty / floor
+        );
     }
 }

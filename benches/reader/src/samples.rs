@@ -19,9 +19,17 @@ struct Item {
 }
 
 pub fn invoice(items: u32) -> Invoice {
-    let item =
-        |i| Item { sku: format!("SKU-{i:05}"), qty: i % 9 + 1, unit_price: f64::from(i % 400) / 4.0 };
-    Invoice { id: "A-1042".into(), total: 1234.5, paid: true, items: (0..items).map(item).collect() }
+    let item = |i| Item {
+        sku: format!("SKU-{i:05}"),
+        qty: i % 9 + 1,
+        unit_price: f64::from(i % 400) / 4.0,
+    };
+    Invoice {
+        id: "A-1042".into(),
+        total: 1234.5,
+        paid: true,
+        items: (0..items).map(item).collect(),
+    }
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -227,6 +227,18 @@ fn a_complaint_or_a_schema_is_no_wrapper() {
     none_reads::<Option<String>>(&[r#"{"type": "string"}"#, r#"{"error": "no text"}"#]);
 }
 
+#[test]
+fn a_faulty_map_is_no_wrapper() {
+    let replies = [
+        r#"{"id": "N-1", "id": null, "items": {"a": 1}}"#,
+        r#"{"title": "\frac", "meta": {"a": 1}}"#,
+        r#"{"a": {"b": "\frac", "c": {"d": 1}}}"#,
+    ];
+    none_reads::<Value>(&replies);
+    none_reads::<Option<BTreeMap<String, Value>>>(&replies);
+    none_reads::<Scores>(&[r#"{"art": "good", "detail": {"a": 1}}"#]);
+}
+
 answers! {
     struct Measure { value: f64 }
 }
@@ -331,7 +343,9 @@ fn prose_that_only_mentions_a_scalar_is_no_answer() {
         "As in [1], it depends.",
         "The answer is not 42.",
         "Confidence: 9\nI do not know.",
-        "12k", "My knowledge cutoff is 2023.", "I cannot help.\nReference: 4821",
+        "12k",
+        "My knowledge cutoff is 2023.",
+        "I cannot help.\nReference: 4821",
         "0x1F",
     ]);
     none_reads::<Sentiment>(&[

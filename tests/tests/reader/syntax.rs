@@ -52,7 +52,10 @@ fn commas_comments_quotes_and_keys_are_mended() {
         ],
     );
     all_read_as::<Vec<Vec<u8>>>("[[1, 2], [3]]", &["[[1 2] [3]]", "[(1, 2), (3,)]", "[[1\n2][3]]"]);
-    all_read_as::<Words>(r#"["a", "b"]"#, &["['a' 'b']", "[\"a\" // the more common one\n \"b\"]", "[“a”，“b”]"]);
+    all_read_as::<Words>(
+        r#"["a", "b"]"#,
+        &["['a' 'b']", "[\"a\" // the more common one\n \"b\"]", "[“a”，“b”]"],
+    );
     each_reads::<Filter>(&[
         ("{city: New York, pets: TRUE}", r#"{"city": "New York", "pets": true}"#),
         ("{city: L'Aquila}", r#"{"city": "L'Aquila"}"#),
@@ -174,7 +177,9 @@ fn what_is_left_out_is_not_made_up() {
         "[\"a\", // 40 more items\n]",
         "[\"a\",\n# remaining words\n]",
         "[\"a\",\n/* omitted */]",
-        "[...]", r#"["a", "b"] ... and so on"#, "[\"a\", // 9 more\n \"z\"]",
+        "[...]",
+        r#"["a", "b"] ... and so on"#,
+        "[\"a\", // 9 more\n \"z\"]",
     ]);
     none_reads::<Filter>(&[
         r#"{"city": "Oslo", ...}"#,

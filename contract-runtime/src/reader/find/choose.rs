@@ -115,11 +115,12 @@ impl<'t> Choice<'t> {
         let from = earlier.last().map_or(scan.body_start, |previous| previous.span.end);
         let to = rest.get(1).map_or(text.len(), |next| next.span.start);
         let (before, after) = (&text[from..span.start], &text[span.end..to]);
-        
+
         let wreck = earlier.iter().find_map(|candidate| candidate.flaw);
         let next = after.trim_start();
         let is_list = self.is_item() || self.value.form() == Form::List;
-        let goes_on = is_list && (next.starts_with("..") || next.starts_with('…')) || self.is_item() && next.starts_with(',');
+        let goes_on = is_list && (next.starts_with("..") || next.starts_with('…'))
+            || self.is_item() && next.starts_with(',');
         if goes_on || layout::is_fragment(before, after, wreck.is_some()) {
             return Err(wreck
                 .unwrap_or(Flaw { halt: Halt::WrongBracket, at: span.end })

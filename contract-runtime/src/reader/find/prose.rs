@@ -29,7 +29,8 @@ pub(super) fn scalar<'a>(guide: Guide<'_>, body: &'a str) -> Stated<'a> {
             return Some((position + 1, word(line), value));
         }
         // Before a label, the prose may be weighing that value against others.
-        let labelled = word(after_label(line, count == 1).filter(|_| position == 0 || position + 1 == count)?);
+        let labelled =
+            word(after_label(line, count == 1).filter(|_| position == 0 || position + 1 == count)?);
         Some((0, labelled, reading(labelled)?))
     });
     let Some((rivals_from, (form, text), value)) = stated.next() else {
@@ -92,8 +93,10 @@ fn after_label(line: &str, is_alone: bool) -> Option<&str> {
     const ANSWERS: &str = "answer category class count label output result sentiment total verdict";
     let is_in = |list: &str, word: &str| list.split(' ').any(|one| one.eq_ignore_ascii_case(word));
     let marks = [": ", ":** ", "::", " is "];
-    let (mark, (label, value)) = marks.into_iter().find_map(|mark| Some((mark, line.rsplit_once(mark)?)))?;
-    let mut words = label.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).peekable();
+    let (mark, (label, value)) =
+        marks.into_iter().find_map(|mark| Some((mark, line.rsplit_once(mark)?)))?;
+    let mut words =
+        label.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).peekable();
     let names_answer = is_in(ANSWERS, words.peek()?) || is_alone && mark != " is ";
     (names_answer && !words.any(|word| is_in(DOUBTS, word))).then_some(value)
 }

@@ -1,8 +1,9 @@
 //! An answer inside an object or a list that the type does not have.
 
+use crate::reader::fit::place::member;
 use crate::reader::fit::{Fit, Guide, names};
 use crate::reader::tape::{Form, Value};
-use crate::shape::node::{Kind, NodeId, Object, Others};
+use crate::shape::node::{Kind, NodeId};
 
 const MAX_WRAPPERS: usize = 3;
 
@@ -49,41 +50,54 @@ pub(super) fn unwrap<'t>(guide: Guide<'_>, outer: Value<'t>) -> (Value<'t>, Fit)
 
 /// The one member that can be the answer.
 fn payload<'t>(guide: Guide<'_>, outer: Value<'t>) -> Option<Value<'t>> {
-    let root = guide.shape.root();
-    if outer.form() == Form::List {
-        return outer.items().next().filter(|_| outer.len() == 1);
-    }
-    let says_so = |value: Value<'_>| value.form() != Form::Null && value.text() != "false";
-    let disqualifies = |(key, value): (Value<'_>, Value<'_>)| {
-        knows(guide, root, key.text()) || is_complaint(key.text()) && says_so(value)
-    };
-    if outer.form() != Form::Object || outer.entries().any(disqualifies) {
-        return None;
-    }
-    let members = || {
-        let entries = outer.entries().filter(|(key, _)| !is_aside(key.text()));
-        entries.map(|(_, value)| value)
-    };
-    let payload = if members().count() == 1 {
-        members().next()
-    } else if let Kind::Literals(_) = guide.kind(root) {
-        only(members().filter(|&value| guide.fit(value, root).is_sound()))
-    } else {
-        // Beside a map or a list, what would do as one of its members may be one.
-        let member = match guide.kind(root) {
-            Kind::List(list) => Some(list.rest),
-            Kind::Object(Object { others: Others::Hold(node), .. }) => Some(*node),
-            _ => None,
-        };
-        let could_belong = |value| member.is_some_and(|node| guide.fit(value, node).is_exact());
-        let is_remark = |key| matches!(key, "comment" | "message" | "note" | "notes" | "status");
-        let is_complete = !outer.entries().any(|(key, value)| {
-            !(value.is_container() || is_aside(key.text()) || is_remark(key.text())) && could_belong(value)
-        });
-        only(members().filter(|value| value.is_container())).filter(|_| is_complete)
+    let payload = match outer.form() {
+        Form::List => only(outer.items()),
+        Form::Object if is_wrapper(guide, outer) => {
+            only(members(outer).map(|(_, value)| value)).or_else(|| main_member(guide, outer))
+        }
+        _ => None,
     };
     // `{}` fits any map, and any struct of optional fields, so it shows nothing.
     payload.filter(|value| value.form() != Form::Object || value.len() > 0)
+}
+
+fn members(object: Value<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
+    object.entries().filter(|(key, _)| !is_aside(key.text()))
+}
+
+/// Whether `object` is neither a faulty answer nor word that there is none.
+fn is_wrapper(guide: Guide<'_>, object: Value<'_>) -> bool {
+    let root = guide.shape.root();
+    let complains = |key, value: Value<'_>| {
+        is_complaint(key) && value.form() != Form::Null && value.text() != "false"
+    };
+    // A map takes any key, so only a lone entry that it cannot hold is no entry.
+    let is_lone = members(object).count() == 1;
+    let is_entry = |(key, value): (Value<'_>, _)| {
+        member(guide, root, key.text())
+            .is_some_and(|(_, node)| !is_lone || guide.fit(value, node).is_sound())
+    };
+    !object
+        .entries()
+        .any(|(key, value)| knows(guide, root, key.text()) || complains(key.text(), value))
+        && !members(object).any(is_entry)
+}
+
+/// Of several members, the only variant or the only container.
+fn main_member<'t>(guide: Guide<'_>, object: Value<'t>) -> Option<Value<'t>> {
+    let root = guide.shape.root();
+    let values = members(object).map(|(_, value)| value);
+    // Beside a list, what would do as one of its items may be one.
+    let could_be_item = |(key, value): (Value<'_>, Value<'_>), item| {
+        !matches!(key.text(), "comment" | "message" | "note" | "notes" | "status")
+            && !value.is_container()
+            && guide.fit(value, item).is_exact()
+    };
+    match guide.kind(root) {
+        Kind::Literals(_) => only(values.filter(|&value| guide.fit(value, root).is_sound())),
+        Kind::List(list) if members(object).any(|entry| could_be_item(entry, list.rest)) => None,
+        _ => only(values.filter(|value| value.is_container())),
+    }
 }
 
 fn only<T>(mut all: impl Iterator<Item = T>) -> Option<T> {

@@ -108,7 +108,7 @@ impl<'t> Draft<'t> {
             });
         } else {
             self.tape.push_copy(value);
-}
+        }
     }
 
     fn container(&mut self, form: Form, members: usize, fill: impl FnOnce(&mut Self)) {

@@ -32,7 +32,7 @@ impl Fitter<'_> {
     }
 
     #[inline(always)]
-pub(super) fn count(&mut self, value: Value<'_>, found: usize, count: Count, things: &str) {
+    pub(super) fn count(&mut self, value: Value<'_>, found: usize, count: Count, things: &str) {
         if !count.admits(found) {
             self.fault(value, miscount(found, count, things));
         }

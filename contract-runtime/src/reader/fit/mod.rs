@@ -8,6 +8,7 @@ mod list;
 pub(super) mod names;
 mod notes;
 mod object;
+pub(super) mod place;
 mod scalar;
 mod union;
 

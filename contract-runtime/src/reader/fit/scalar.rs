@@ -27,7 +27,7 @@ pub(super) fn admits(numeric: &Numeric, text: &str) -> bool {
         Some(Parsed::Unsigned(number)) => numeric.admits(&number.into()),
         Some(Parsed::Signed(number)) => numeric.admits(&number.into()),
         Some(Parsed::Float(_)) if numeric.is_free() => true,
-Some(Parsed::Float(number)) => Number::from_f64(number).is_some_and(|n| numeric.admits(&n)),
+        Some(Parsed::Float(number)) => Number::from_f64(number).is_some_and(|n| numeric.admits(&n)),
         None => false,
     }
 }

@@ -2,7 +2,7 @@
 
 mod follow;
 mod log;
-mod place;
+
 mod walk;
 
 use std::fmt;

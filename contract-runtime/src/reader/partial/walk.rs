@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::log::Writer;
-use super::place::{is_free_text, member, narrow};
 use crate::reader::find::wrapper;
+use crate::reader::fit::place::{is_free_text, member, narrow};
 use crate::reader::fit::{Draft, Guide, tagged_branch};
 use crate::reader::tape::{Form, Tape, Value};
 use crate::shape::node::{Kind, NodeId};

@@ -73,7 +73,8 @@ impl Escapes {
     /// Why the string that was written as `raw` has no one meaning.
     pub(super) fn doubt(self, raw: &str) -> Option<Doubt> {
         let is_mixed = self.has_literal && self.has_meaningful;
-        let is_unclear = is_mixed || is_path(raw) || self.may_hide_backslash && hides_backslash(raw);
+        let is_unclear =
+            is_mixed || is_path(raw) || self.may_hide_backslash && hides_backslash(raw);
         self.doubt.or(is_unclear.then_some(Doubt::Backslash))
     }
 }
@@ -125,12 +126,15 @@ fn split_name(text: &[u8]) -> (&[u8], &[u8]) {
 
 fn is_command(name: &[u8], rest: &[u8], is_math: bool) -> bool {
     match name {
-        b"nabla" | b"neq" | b"newcommand" | b"newline" | b"noindent" | b"nolimits" | b"nonumber"
-        | b"notin" | b"rangle" | b"rbrace" | b"rceil" | b"rfloor" | b"right" | b"rightarrow"
-        | b"rightleftharpoons" | b"textbf" | b"textit" | b"textrm" | b"texttt" | b"tfrac"
-        | b"therefore" | b"theta" | b"tilde" | b"times" | b"triangle" | b"rho" | b"tau" => true,
+        b"nabla" | b"neq" | b"newcommand" | b"newline" | b"noindent" | b"nolimits"
+        | b"nonumber" | b"notin" | b"rangle" | b"rbrace" | b"rceil" | b"rfloor" | b"right"
+        | b"rightarrow" | b"rightleftharpoons" | b"textbf" | b"textit" | b"textrm" | b"texttt"
+        | b"tfrac" | b"therefore" | b"theta" | b"tilde" | b"times" | b"triangle" | b"rho"
+        | b"tau" => true,
         // These could be a line or a cell that starts with a short word.
-        b"ne" | b"neg" | b"ni" | b"not" | b"nu" | b"rm" | b"tan" | b"tanh" | b"to" | b"top" => is_math,
+        b"ne" | b"neg" | b"ni" | b"not" | b"nu" | b"rm" | b"tan" | b"tanh" | b"to" | b"top" => {
+            is_math
+        }
         b"ref" | b"tag" | b"text" => rest.starts_with(b"{"),
         // Nobody means a backspace or a form feed in the middle of text.
         _ => matches!(name, [b'b' | b'f', _, ..]),

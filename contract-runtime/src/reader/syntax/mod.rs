@@ -157,8 +157,8 @@ impl Parser {
         }
         match symbol {
             // Apart from the others, so that the compiler knows the quote.
-b'"' if width == 1 => self.string(io, b'"', 1, Place::Key),
-b'"' | b'\'' | b'`' => self.string(io, symbol, width, Place::Key),
+            b'"' if width == 1 => self.string(io, b'"', 1, Place::Key),
+            b'"' | b'\'' | b'`' => self.string(io, symbol, width, Place::Key),
             b'{' if io.text[..self.at].ends_with('{') && !self.inner.is_doubled => {
                 self.repairs.add(RepairKind::Punctuation);
                 self.inner.is_doubled = true;

@@ -78,4 +78,3 @@ fn is_quoted_key(text: &str) -> Result<bool, Halt> {
     }
     Ok(rest.len() < text.len() && rest.starts_with("\":"))
 }
-

@@ -96,8 +96,16 @@ impl Parser {
 
 /// Whether a comment says that something was left out. Hints count only in a likely place.
 fn admits_omission(comment: &str, is_likely_place: bool) -> bool {
-    const ADMISSIONS: [&str; 8] =
-        ["brevity", "elided", "truncated", "s omitted", "so on", "more fields", "more items", "more entries"];
+    const ADMISSIONS: [&str; 8] = [
+        "brevity",
+        "elided",
+        "truncated",
+        "s omitted",
+        "so on",
+        "more fields",
+        "more items",
+        "more entries",
+    ];
     const HINTS: [&str; 15] = [
         "abbreviated",
         "additional",
@@ -120,7 +128,7 @@ fn admits_omission(comment: &str, is_likely_place: bool) -> bool {
     let mut words = comment.split(|c: char| !c.is_alphabetic());
     ADMISSIONS.iter().any(|phrase| comment.contains(phrase))
         || has_ellipsis(|text, dots| text.starts_with(dots))
-|| comment.split_once(" more").is_some_and(|(count, _)| count.ends_with(char::is_numeric))
+        || comment.split_once(" more").is_some_and(|(count, _)| count.ends_with(char::is_numeric))
         || is_likely_place
             && (has_ellipsis(|text, dots| text.contains(dots))
                 || words.any(|word| HINTS.contains(&word)))

@@ -68,7 +68,8 @@ fn next_stop(bytes: &[u8], from: usize, quote: u8) -> usize {
         at += 8;
         // Long text goes by in blocks, which the compiler tests with vector instructions.
         if at == from + 24 {
-            let is_plain = |block: &&[u8; 32]| !block.iter().fold(false, |any, &b| any | is_stop(b));
+            let is_plain =
+                |block: &&[u8; 32]| !block.iter().fold(false, |any, &b| any | is_stop(b));
             at += 32 * bytes[at..].as_chunks().0.iter().take_while(is_plain).count();
         }
     }

@@ -1,12 +1,12 @@
-//! Where in the shape a value belongs, as far as can be told before it is whole.
+//! Where in the shape a value belongs, as far as can be told without fitting it.
 
-use crate::reader::fit::{Guide, names};
+use super::{Guide, names};
 use crate::reader::tape::Form;
 use crate::shape::node::{Kind, NodeId, Others};
 
 /// The node within `node` that a container of this form belongs to. It is a union if the object's
 /// keys are yet to tell.
-pub(super) fn narrow(guide: Guide<'_>, node: NodeId, form: Form) -> Option<NodeId> {
+pub(in crate::reader) fn narrow(guide: Guide<'_>, node: NodeId, form: Form) -> Option<NodeId> {
     match (guide.kind(node), form) {
         (Kind::Any, _) | (Kind::List(_), Form::List) | (Kind::Object(_), Form::Object) => {
             Some(node)
@@ -21,7 +21,7 @@ pub(super) fn narrow(guide: Guide<'_>, node: NodeId, form: Form) -> Option<NodeI
 }
 
 /// The name that `key` is shown by in an object of `node`, and the node of its value.
-pub(super) fn member<'a>(
+pub(in crate::reader) fn member<'a>(
     guide: Guide<'a>,
     node: NodeId,
     key: &'a str,
@@ -46,7 +46,7 @@ pub(super) fn member<'a>(
 }
 
 /// Whether a string here is text that may be shown as it grows, rather than a variant or a number.
-pub(super) fn is_free_text(guide: Guide<'_>, node: NodeId) -> bool {
+pub(in crate::reader) fn is_free_text(guide: Guide<'_>, node: NodeId) -> bool {
     match guide.kind(node) {
         Kind::String(_) | Kind::Any => true,
         Kind::Union(union) => {
