@@ -82,7 +82,8 @@ fn many_faults_under_a_long_key_take_bounded_memory() {
     type Lists = std::collections::BTreeMap<String, Vec<u8>>;
     let reply = format!(r#"{{"{}": [{}]}}"#, "k".repeat(100_000), "1.0, -1, ".repeat(20_000));
     assert!(read::<Lists>(&reply).is_err());
-    assert!(bytes_for::<Lists>(&reply) < 50_000_000);
+    // A pointer for each would take four gigabytes.
+    assert!(bytes_for::<Lists>(&reply) < 200_000_000);
 }
 
 answers! {

@@ -151,6 +151,7 @@ fn a_piece_of_a_broken_value_is_no_answer() {
         "@, \"email\": \"ann@example.com\"}",
         "@, \"email\": \"ann@exa",
         "[<first>, @]",
+        "@, pets: {cats: 1}, email: 'none'}",
         "[..., @]",
     ]);
     none_reads::<People>(&[
@@ -166,7 +167,12 @@ fn a_piece_of_a_broken_value_is_no_answer() {
         r#"{"label": "a" x "}]}", "children": [{"label": "b", "children": []}]}"#,
         r#""label": "a", "children": [{"label": "b", "children": []}]}"#,
     ]);
-    none_reads::<Words>(&[r#"["a", "b"], "c"]"#, r#"["a"]], ["b"]"#]);
+    none_reads::<Words>(&[
+        r#"["a", "b"], "c"]"#,
+        r#"["a"]], ["b"]"#,
+        "\"a\",\n\"b\"",
+        "\"red oak\"\n\"elm\"",
+    ]);
 }
 
 #[test]

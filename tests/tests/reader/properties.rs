@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::corpus::cases;
 use crate::dirt::{Bundle, bundle, spoil, surround, text};
-use crate::types::{Answer, with_type};
+use crate::types::{Answer, Filter, People, Review, Scores, Tree, Words, with_type};
 
 #[test]
 fn a_value_reads_back_equal_clean_or_spoiled() {
@@ -44,6 +44,43 @@ fn no_proper_prefix_of_an_object_or_list_reads() {
         check(rng, &value.scores);
         check(rng, &value.review.map(|review| review.tags).unwrap_or_default());
     }
+}
+
+#[test]
+fn a_lost_or_extra_mark_never_changes_a_value() {
+    fn check<T: Answer>(json: &str, wrong: &mut Vec<String>) {
+        let value: T = serde_json::from_str(json).unwrap();
+        for json in
+            [json.to_owned(), serde_json::to_string_pretty(&value).unwrap(), json.replace('"', "'")]
+        {
+            for (at, _) in json.match_indices(['"', '\'', '{', '}', '[', ']', ',', ':']) {
+                let (before, after) = json.split_at(at);
+                let extras =
+                    ["}", "]", "{", "[", &after[..1]].map(|extra| [before, extra, after].concat());
+                for reply in extras.into_iter().chain([[before, &after[1..]].concat()]) {
+                    let is_in_string = before.matches(['"', '\'']).count() % 2 == 1;
+                    let is_text = is_in_string && reply.len() > json.len();
+                    match read::<T>(&reply) {
+                        Ok(other) if other != value && !is_text => {
+                            wrong.push(format!("{reply} gave {other:?}"))
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+    }
+    let wrong = &mut Vec::new();
+    check::<Filter>(r#"{"city": "Oslo", "max_price": 5.5, "pets": true}"#, wrong);
+    check::<Words>(r#"["ash", "red oak", "elm"]"#, wrong);
+    check::<Scores>(r#"{"a": 1, "b c": 2}"#, wrong);
+    check::<People>(r#"[{"name": "A", "age": 1}, {"name": "B", "age": 2, "email": "b"}]"#, wrong);
+    check::<Review>(r#"{"tags": ["a", "b"], "sentiment": "Neutral", "summary": "So so"}"#, wrong);
+    check::<Tree>(
+        r#"{"label": "a", "children": [{"label": "b", "children": []}, {"label": "c", "children": []}]}"#,
+        wrong,
+    );
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]

@@ -80,12 +80,12 @@ impl Decoder<'_> {
                 Clue::RepeatedField(_) => None,
             }
         };
-        let (identity, names) = identify(&text)?;
+        let (variant, names) = identify(&text)?;
         let (before, after) = names.split_at(names.iter().position(|&name| name == text)?);
         let is_listed =
             |name: &&&str| guide.fit(Tape::scalar(Form::String, name).value(0), node).is_exact();
         let neighbours = [before.iter().rfind(is_listed), after.iter().find(is_listed)];
-        let is_same = |name: &&&str| identify(name).is_some_and(|(other, _)| other == identity);
+        let is_same = |name: &&&str| identify(name).is_some_and(|(other, _)| other == variant);
         let name = neighbours.into_iter().flatten().find(is_same)?;
         Some(Alias { node, text, name })
     }

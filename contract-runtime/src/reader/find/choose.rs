@@ -87,15 +87,17 @@ impl<'t> Choice<'t> {
         Ok(Self { position, value, fit })
     }
 
-    /// A list of numbers in a sentence must fit with no help.
+    /// A list of numbers in a sentence must fit with no help, and a quotation among others is no list.
     fn is_convincing(&self, scan: &Scanner<'_>) -> bool {
         let candidate = &scan.candidates[self.position];
         let outer = scan.tape.value(candidate.tokens.start);
-        let is_exact = self.value.index == outer.index && self.fit.is_exact();
+        let is_exact = || self.value.index == outer.index && self.fit.is_exact();
         self.fit.is_sound()
-            && (is_exact
-                || outer.form() != Form::List
-                || !candidate.is_in_passing(&scan.tape.source))
+            && match outer.form() {
+                Form::List => is_exact() || !candidate.is_in_passing(&scan.tape.source),
+                Form::Object => true,
+                _ => !self.is_item() || scan.candidates.len() == 1,
+            }
     }
 
     /// Whether it was taken as a list of one.
@@ -113,15 +115,19 @@ impl<'t> Choice<'t> {
         let (earlier, rest) = scan.candidates.split_at(self.position);
         let span = &rest[0].span;
         let from = earlier.last().map_or(scan.body_start, |previous| previous.span.end);
-        let to = rest.get(1).map_or(text.len(), |next| next.span.start);
+        // A string further on may be a member that was shut out.
+        let has_brackets =
+            |other: &&Candidate| other.value(&scan.tape).is_none_or(Value::is_container);
+        let to = rest[1..].iter().find(has_brackets).map_or(text.len(), |next| next.span.start);
         let (before, after) = (&text[from..span.start], &text[span.end..to]);
 
         let wreck = earlier.iter().find_map(|candidate| candidate.flaw);
-        let next = after.trim_start();
         let is_list = self.is_item() || self.value.form() == Form::List;
-        let goes_on = is_list && (next.starts_with("..") || next.starts_with('…'))
-            || self.is_item() && next.starts_with(',');
-        if goes_on || layout::is_fragment(before, after, wreck.is_some()) {
+        let has_fellows = self.is_item() && layout::suggests_items(before, after);
+        if has_fellows
+            || is_list && layout::trails_off(after)
+            || layout::is_fragment(before, after, wreck.is_some())
+        {
             return Err(wreck
                 .unwrap_or(Flaw { halt: Halt::WrongBracket, at: span.end })
                 .violation(text));

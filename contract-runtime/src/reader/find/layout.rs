@@ -33,7 +33,11 @@ pub(super) fn is_fragment(before: &str, after: &str, follows_wreck: bool) -> boo
     if follows_wreck && (follows_key || before.ends_with([',', '[']) || after.starts_with(',')) {
         return true;
     }
-    let continues = |rest: &str| rest.trim_start().starts_with(['"', '\'']);
+    let continues = |rest: &str| {
+        let past_name =
+            rest.trim_start().trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        rest.trim_start().starts_with(['"', '\'']) || past_name.starts_with(':')
+    };
     if after.strip_prefix(',').is_some_and(|rest| follows_key || continues(rest)) {
         return true;
     }
@@ -41,10 +45,21 @@ pub(super) fn is_fragment(before: &str, after: &str, follows_wreck: bool) -> boo
     let between = &after[..stray];
     follows_wreck
         || follows_key
+        || before.ends_with(',')
         || unmatched(before.char_indices().rev(), b"}]", b"{[").is_some()
         || between.starts_with([',', '\''])
         || between.contains(['"', '”'])
         || after[stray..].trim_start_matches(['}', ']']).starts_with(',')
+}
+
+/// Whether the value between these stretches of prose may be one of a list that lacks its brackets.
+pub(super) fn suggests_items(before: &str, after: &str) -> bool {
+    before.trim_end().ends_with([',', '"']) || after.trim_start().starts_with([',', '"'])
+}
+
+pub(super) fn trails_off(after: &str) -> bool {
+    let after = after.trim_start();
+    after.starts_with("..") || after.starts_with('…')
 }
 
 /// The offset of the first of `closers` that matches none of `openers`.

@@ -57,6 +57,7 @@ fn next_stop(bytes: &[u8], from: usize, quote: u8) -> usize {
     // Eight bytes at a time: subtracting borrows into the top bit of each byte that is too small.
     let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
     let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    #[expect(clippy::needless_bitwise_bool, reason = "a branch would keep it from vectorizing")]
     let is_stop = |byte: u8| (byte == quote) | (byte == b'\\') | (byte < b' ');
     let mut at = from;
     while let Some(chunk) = bytes[at..].first_chunk() {
