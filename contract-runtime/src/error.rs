@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::{Arc, LazyLock};
 
 use crate::model::InvalidModel;
 use crate::report::{Failure, Log};
@@ -11,7 +12,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// `Display` and `Debug` give the kind, the cause, and each violation's place and rule. Prompts and
 /// replies are only in the [`report`](Self::report).
-pub struct Error(Box<(Failure, Report)>);
+pub struct Error(Box<Inner>);
+
+struct Inner {
+    contract: &'static str,
+    failure: Failure,
+    /// Lazy, or a body that makes up for many failed `ask!`s would copy its report for each.
+    report: LazyLock<Report, Box<dyn FnOnce() -> Report + Send>>,
+}
 
 impl Error {
     /// Wraps an error of your own, for a body or an `act` that returns this crate's [`Result`].
@@ -33,27 +41,33 @@ impl Error {
 
     /// All that happened up to the failure, with the tokens spent and the last answer.
     pub fn report(&self) -> &Report {
-        &self.0.1
+        &self.0.report
     }
 
-    /// Notes the failure in the call's report, and takes a copy of that.
-    pub(crate) fn new(failure: Failure, log: &Log) -> Self {
-        log.write(|report| report.failure = Some(failure.clone()));
-        Self(Box::new((failure, log.snapshot())))
+    /// Notes the failure in the call's report.
+    pub(crate) fn new(failure: Failure, log: &Arc<Log>) -> Self {
+        let contract = log.write(|report| {
+            // The source may be another error of this call, which holds the log in its turn.
+            report.failure = Some(Failure { source: None, ..failure.clone() });
+            report.name
+        });
+        let report = LazyLock::new(Box::new(log.deferred_snapshot()) as _);
+        Self(Box::new(Inner { contract, failure, report }))
     }
 
     pub(crate) fn outside_call(failure: Failure) -> Self {
-        Self(Box::new((failure, Report::default())))
+        let report = LazyLock::new(Box::new(Report::default) as _);
+        Self(Box::new(Inner { contract: "", failure, report }))
     }
 
     pub(crate) fn failure(&self) -> &Failure {
-        &self.0.0
+        &self.0.failure
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.report().name {
+        match self.0.contract {
             "" => self.failure().fmt(f),
             name => write!(f, "{name}: {}", self.failure()),
         }

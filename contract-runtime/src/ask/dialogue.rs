@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::de::IgnoredAny;
+
 use crate::model::{Reply, Request, Stop};
 use crate::options::Limits;
 use crate::prompt::{Part, Role, ToolCall, ToolResult, Turn};
@@ -11,6 +13,9 @@ use crate::reader::{Reading, read_text};
 use crate::remedy::{Merged, Remedies, Remedy, user};
 use crate::report::{Failure, Purpose};
 use crate::{ErrorKind, Violations, excerpt};
+
+const BE_BRIEF: &str = "Your reply was cut off by the token limit. Reply again with all that was \
+                        asked for, but with no explanation and no extra whitespace.";
 
 /// The request to send next.
 #[derive(Clone)]
@@ -32,10 +37,8 @@ pub(super) enum Step {
     Call(Vec<ToolCall>),
     /// It was cut off.
     CutOff { default_limit: Option<u32> },
-    /// It holds nothing to read.
+    /// It is no answer and no patch.
     Unusable(Violations),
-    /// It was meant as a patch, and is none.
-    BrokenPatch(Violations),
 }
 
 pub(super) struct Dialogue {
@@ -74,6 +77,12 @@ impl Dialogue {
 
     pub(super) fn base(&self) -> &Request {
         &self.base
+    }
+
+    /// The first request's turns and the tool turns, with nothing that the loop itself said.
+    pub(super) fn history(&self) -> impl Iterator<Item = &Turn> {
+        let is_ours = |turn: &Turn| matches!(turn.parts(), [Part::Text(text)] if text == BE_BRIEF);
+        self.base.turns.iter().filter(move |turn| !is_ours(turn))
     }
 
     pub(super) fn limits(&self) -> &Limits {
@@ -119,15 +128,15 @@ impl Dialogue {
             if !request.forbid_calls && !request.tools.is_empty() {
                 return self.start_round(reply).map(Step::Call);
             }
-            // Plain text beside a call is a preamble, which would pass for an answer.
-            if self.base.shape.is_none() || text.trim().is_empty() {
+            // Anything but bare JSON beside a call is a preamble, which could pass for an answer.
+            if self.base.shape.is_none() || serde_json::from_str::<IgnoredAny>(&text).is_err() {
                 return Ok(Step::Unusable("no tool can be called now: give the answer".into()));
             }
         }
         Ok(match self.remedies.merge(&text) {
             Merged::Whole => Step::Read,
             Merged::Patched(answer) => Step::ReadPatched(answer),
-            Merged::Broken(faults) => Step::BrokenPatch(faults),
+            Merged::Broken(faults) => Step::Unusable(faults),
         })
     }
 
@@ -187,10 +196,7 @@ impl Dialogue {
                 request.max_tokens = Some(limit.saturating_mul(4));
                 Arc::make_mut(&mut self.base).max_tokens = request.max_tokens;
             }
-            None => request.turns.push(user(
-                "Your reply was cut off by the token limit. Reply again with all that was asked \
-                 for, but with no explanation and no extra whitespace.",
-            )),
+            None => request.turns.push(user(BE_BRIEF)),
         }
         let began_answer = read_text(&text).is_some_and(|answer| !answer.is_empty());
         request.forbid_calls |= began_answer && reply.tool_calls().next().is_none();
@@ -212,10 +218,10 @@ impl Dialogue {
         Ok(())
     }
 
-    pub(super) fn on_broken_patch(&mut self, faults: &Violations) -> Result<(), Failure> {
-        self.violations = self.remedies.unpatched().chain(faults).cloned().collect();
+    pub(super) fn on_unusable(&mut self, faults: &Violations) -> Result<(), Failure> {
+        self.violations = self.remedies.outstanding().chain(faults).cloned().collect();
         self.check_tries()?;
-        let remedy = self.remedies.for_broken_patch(faults);
+        let remedy = self.remedies.for_unusable(faults);
         self.send_remedy(remedy);
         Ok(())
     }

@@ -9,12 +9,12 @@ use tracing::{Instrument, Span};
 
 use super::dialogue::{Dialogue, Next, Step};
 use super::models::Models;
-use super::round::Round;
+use super::round::{Round, doubt};
 use super::{Site, opening, verbose};
 use crate::model::{Deltas, Model, Reply};
 use crate::options::{Input, Limits, Options};
 use crate::prompt::ToolCall;
-use crate::recording::{Asked, Exchange};
+use crate::recording::{Asked, Thread};
 use crate::report::{Attempt, Failure, Phase};
 use crate::scope::{Follower, RetryReason};
 use crate::tools::Toolbox;
@@ -30,6 +30,7 @@ pub(super) struct Driver<'a> {
     tools: Toolbox<'a>,
     deadline: Option<Instant>,
     follower: Option<Arc<Follower>>,
+    thread: Option<Thread>,
     verbose: bool,
     latest: Latest,
 }
@@ -41,7 +42,6 @@ struct Latest {
     span: Span,
     reply: Option<Arc<Reply>>,
     patched: Option<Arc<str>>,
-    exchange: Option<Exchange>,
     accepted: bool,
 }
 
@@ -65,13 +65,13 @@ impl<'a> Driver<'a> {
             tools: options.tools,
             deadline: limits.timeout.map(|timeout| Instant::now() + timeout),
             follower: follower.map(|(feed, ask)| Follower::new(feed.clone(), ask, shape.cloned())),
+            thread: site.scope.recording.clone().map(Thread::new),
             verbose: options.verbose,
             latest: Latest {
                 index: usize::MAX,
                 span: Span::none(),
                 reply: None,
                 patched: None,
-                exchange: None,
                 accepted: false,
             },
         })
@@ -83,8 +83,9 @@ impl<'a> Driver<'a> {
 
     pub(super) fn timed_out(&self) -> Failure {
         let timeout = self.dialogue.limits().timeout.unwrap_or_default();
-        self.dialogue
-            .failure(ErrorKind::Timeout, format!("no answer passed within `timeout` ({timeout:?})"))
+        let doubt = self.site.log.call_in_doubt().map(|call| format!(", and {}", doubt(&call)));
+        let reason = format!("no answer passed within `timeout` ({timeout:?})");
+        self.dialogue.failure(ErrorKind::Timeout, reason + &doubt.unwrap_or_default())
     }
 
     /// Talks to the model until there is an [`answer`](Self::answer) to read.
@@ -105,17 +106,15 @@ impl<'a> Driver<'a> {
                     let decided = self.dialogue.on_cut_off(&reply, default_limit);
                     decided.map(|()| self.discard(RetryReason::CutOff))
                 }
-                Ok(Step::Unusable(violations)) => self
-                    .rejected(violations, |dialogue, found| dialogue.on_rejection("", None, found)),
-                Ok(Step::BrokenPatch(faults)) => {
-                    self.rejected(faults, |dialogue, faults| dialogue.on_broken_patch(&faults))
+                Ok(Step::Unusable(faults)) => {
+                    self.rejected(faults, |dialogue, faults| dialogue.on_unusable(&faults))
                 }
                 Err(failure) => Err(failure),
             };
             decided.or_else(|failure| self.give_up(failure))?;
         }
         if let Some(follower) = &self.follower {
-            follower.show_whole(&self.answer());
+            follower.show_whole(&self.answer(), self.latest.patched.is_some());
         }
         Ok(())
     }
@@ -136,6 +135,7 @@ impl<'a> Driver<'a> {
     pub(super) fn accept(&mut self) {
         self.show(|| "accepted".into());
         self.latest.accepted = true;
+        self.thread.iter_mut().for_each(Thread::accept);
     }
 
     /// Sets up the remedy for the answer, whose one whole reading, if it has one, is `draft`.
@@ -170,18 +170,18 @@ impl<'a> Driver<'a> {
     /// Passes the failure on, unless it only repeats that of an earlier, recorded run. That call
     /// gets a new start, so that running a job again can finish it.
     fn give_up(&mut self, failure: Failure) -> Result<(), Failure> {
-        let was_replayed = self.latest.exchange.as_ref().is_some_and(Exchange::is_replayed);
-        let recording = self.site.scope.recording.as_ref();
-        let Some(recording) = recording.filter(|_| was_replayed && failure.is_no_valid_answer())
-        else {
+        let Some(thread) = self.thread.as_ref().filter(|_| failure.is_no_valid_answer()) else {
             return Err(failure);
         };
-        self.dialogue.start_over();
-        if !recording.can_answer(&self.asked(self.dialogue.next())) {
-            return Err(failure);
+        if thread.may_start_over() {
+            self.dialogue.start_over();
+            if thread.can_answer(&self.asked(thread, self.dialogue.next())) {
+                self.discard(RetryReason::Rejected);
+                return Ok(());
+            }
         }
-        self.discard(RetryReason::Rejected);
-        Ok(())
+        self.thread.iter_mut().for_each(Thread::give_up);
+        Err(failure)
     }
 
     /// Pauses, and gets the reply to the next request.
@@ -189,7 +189,7 @@ impl<'a> Driver<'a> {
         self.dialogue.check_budget()?;
         self.latest.span = Span::none();
         let mut next = self.dialogue.next().clone();
-        if self.latest.exchange.as_ref().is_some_and(Exchange::is_replayed) {
+        if self.thread.as_ref().is_some_and(Thread::is_replayed) {
             next.pause = <_>::default();
         }
         if !next.pause.is_zero() {
@@ -201,22 +201,27 @@ impl<'a> Driver<'a> {
         }
         self.begin(&next);
 
-        let recording = self.site.scope.recording.as_ref().map(|r| (r, self.asked(&next)));
-        let replayed = recording.as_ref().map(|(recording, asked)| recording.replay_reply(asked));
-        let (reply, exchange) = if let Some((reply, exchange)) = replayed.transpose()?.flatten() {
+        let asked = self.thread.as_ref().map(|thread| self.asked(thread, &next));
+        let replayed = match self.thread.as_mut().zip(asked.as_ref()) {
+            Some((thread, asked)) => thread.replay(asked)?,
+            None => None,
+        };
+        let reply = if let Some(recorded) = replayed {
+            let (model, reply) = (recorded.model.clone(), recorded.reply.clone());
             self.note(|attempt| {
-                (attempt.reply, attempt.replayed) = (Some(reply.clone()), true);
-                attempt.model.clone_from(&exchange.replayed_from);
+                (attempt.model, attempt.reply) = (Some(model), Some(reply.clone()));
+                attempt.replayed = true;
             });
-            (reply, Some(exchange))
+            reply
         } else {
             let reply = self.send(self.models.get(next.is_remedy())?, &next).await?;
-            let recorded =
-                recording.map(|(recording, asked)| recording.record_reply(&asked, &reply));
-            (reply, recorded.transpose()?)
+            if let Some((thread, asked)) = self.thread.as_mut().zip(asked) {
+                thread.record(asked, &next.request, &reply)?;
+            }
+            reply
         };
         self.show(|| verbose::reply(&reply));
-        (self.latest.reply, self.latest.exchange) = (Some(reply.clone()), exchange);
+        self.latest.reply = Some(reply.clone());
         Ok(reply)
     }
 
@@ -255,17 +260,17 @@ impl<'a> Driver<'a> {
 
     async fn call_tools(&mut self, reply: &Reply, calls: Vec<ToolCall>) -> Result<(), Failure> {
         self.discard(RetryReason::ToolCalls);
-        let (site, exchange) = (self.site, self.latest.exchange.as_ref());
-        let round = Round { site, tools: &self.tools, limits: self.dialogue.limits(), exchange };
+        let (site, thread) = (self.site, self.thread.as_ref());
+        let round = Round { site, tools: &self.tools, limits: self.dialogue.limits(), thread };
         let results = round.run(calls).instrument(self.latest.span.clone()).await?;
         self.show(|| verbose::results(&results));
         self.dialogue.on_results(reply, results);
         Ok(())
     }
 
-    fn asked(&self, next: &Next) -> Asked {
+    fn asked(&self, thread: &Thread, next: &Next) -> Asked {
         let model = self.models.get(next.is_remedy()).map(Model::name).unwrap_or_default();
-        Asked::new(&next.request, model, self.latest.exchange.as_ref())
+        thread.asked(&next.request, model)
     }
 
     fn discard(&self, reason: RetryReason) {
@@ -288,8 +293,7 @@ impl<'a> Driver<'a> {
     /// Leaves the conversation in the report.
     pub(super) fn note_history(&self) {
         if self.number.is_some() {
-            let turns =
-                self.dialogue.base().turns.iter().skip(self.example_turns).cloned().collect();
+            let turns = self.dialogue.history().skip(self.example_turns).cloned().collect();
             let accepted = self.latest.accepted.then_some(self.latest.index);
             self.site.log.write(|report| report.history = (turns, accepted));
         }

@@ -13,6 +13,7 @@ mod verbose;
 
 use std::any::TypeId;
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -34,7 +35,7 @@ use crate::{
 /// The call that an `ask!` is in.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
-    pub(crate) log: &'a Log,
+    pub(crate) log: &'a Arc<Log>,
     /// What the call site gave.
     pub(crate) scope: &'a Scope,
     pub(crate) span: &'a Span,

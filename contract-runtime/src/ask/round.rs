@@ -8,7 +8,7 @@ use super::Site;
 use crate::options::Limits;
 use crate::prompt::{ToolCall, ToolResult};
 use crate::reader::read_json;
-use crate::recording::{Exchange, Outcome, ToolState};
+use crate::recording::{Outcome, Thread, ToolState};
 use crate::remedy::listing;
 use crate::report::{Failure, Phase, ToolRun};
 use crate::tools::{Tool, ToolError, Toolbox};
@@ -19,7 +19,7 @@ pub(super) struct Round<'a> {
     pub(super) tools: &'a Toolbox<'a>,
     pub(super) limits: &'a Limits,
     /// Where the recording, if there is one, keeps these calls.
-    pub(super) exchange: Option<&'a Exchange>,
+    pub(super) thread: Option<&'a Thread>,
 }
 
 impl Round<'_> {
@@ -32,7 +32,8 @@ impl Round<'_> {
 
     async fn report(&self, index: usize, call: ToolCall) -> Result<ToolResult, Failure> {
         let started = Instant::now();
-        let run = ToolRun { call: call.clone(), result: None, ran: false, elapsed: <_>::default() };
+        let (result, ran, elapsed, is_in_doubt) = Default::default();
+        let run = ToolRun { call: call.clone(), result, ran, elapsed, is_in_doubt };
         let entry = self.site.log.write(|report| {
             report.tool_calls.push(run);
             report.tool_calls.len() - 1
@@ -49,6 +50,7 @@ impl Round<'_> {
         trace::tool_ended(&span, &result);
         self.note(entry, |run| {
             (run.result, run.elapsed) = (result.clone().ok(), started.elapsed());
+            run.is_in_doubt &= result.is_err();
         });
         result
     }
@@ -59,39 +61,44 @@ impl Round<'_> {
         call: &ToolCall,
         entry: usize,
     ) -> Result<Outcome, Failure> {
-        let state =
-            self.exchange.map_or(ToolState::NotStarted, |exchange| exchange.tool_state(index));
-        if let ToolState::Ended(outcome) = state {
+        let state = self.thread.and_then(|thread| thread.tool_state(index));
+        if let Some(ToolState::Ended(outcome)) = state {
             return Ok(outcome);
         }
         let (tool, arguments) = match self.prepare(call) {
             Ok(ready) => ready,
             Err(content) => return Ok(Outcome { content, is_error: true }),
         };
-        if matches!(state, ToolState::Started) && !tool.spec().idempotent {
+        let idempotent = tool.spec().idempotent;
+        if state.is_some() && !idempotent {
             return Err(unknown_outcome(call, "an earlier run started it and did not see it end"));
         }
-        self.exchange.map_or(Ok(()), |exchange| exchange.start_tool(index, call))?;
-        self.note(entry, |run| run.ran = true);
+        self.thread.map_or(Ok(()), |thread| thread.start_tool(index, &call.name))?;
+        self.note(entry, |run| (run.ran, run.is_in_doubt) = (true, !idempotent));
+        let earlier_children = self.site.log.children();
 
         let limit = tool.spec().timeout.unwrap_or(self.limits.tool_timeout);
         let timed_out = |_| Err(ToolError::Unknown(format!("it did not end within {limit:?}")));
         let (content, is_error) =
             match timeout(limit, tool.call(&arguments)).await.unwrap_or_else(timed_out) {
                 Ok(output) => (output, false),
-                Err(ToolError::Failed(error)) => (error, true),
+                // Told of an inner contract's unknown outcome, the model would call this tool again.
+                Err(ToolError::Failed(error)) => {
+                    match self.site.log.inner_call_in_doubt(earlier_children) {
+                        Some(inner) => return Err(unknown_outcome(&inner, "it did not end")),
+                        None => (error, true),
+                    }
+                }
                 Err(ToolError::BadArguments(violations)) => {
                     self.note(entry, |run| run.ran = false);
                     (bad_arguments(&violations), true)
                 }
-                Err(ToolError::Unknown(why)) if tool.spec().idempotent => {
-                    (format!("No result: {why}"), true)
-                }
+                Err(ToolError::Unknown(why)) if idempotent => (format!("No result: {why}"), true),
                 Err(ToolError::Unknown(why)) => return Err(unknown_outcome(call, &why)),
             };
         let outcome =
             Outcome { content: shorten(content, self.limits.tool_result_limit), is_error };
-        self.exchange.map_or(Ok(()), |exchange| exchange.end_tool(index, &outcome))?;
+        self.thread.map_or(Ok(()), |thread| thread.end_tool(index, &outcome))?;
         Ok(outcome)
     }
 
@@ -122,9 +129,11 @@ fn bad_arguments(violations: &Violations) -> String {
 }
 
 fn unknown_outcome(call: &ToolCall, why: &str) -> Failure {
-    let (id, name, why) = (excerpt(&call.id, 80), &call.name, excerpt(why, 400));
-    let reason = format!("call {id} of the tool `{name}` may or may not have taken effect: {why}");
-    Failure::new(ErrorKind::UnknownOutcome, reason)
+    Failure::new(ErrorKind::UnknownOutcome, format!("{}: {}", doubt(call), excerpt(why, 400)))
+}
+
+pub(super) fn doubt(ToolCall { id, name, .. }: &ToolCall) -> String {
+    format!("call {} of the tool `{name}` may or may not have taken effect", excerpt(id, 80))
 }
 
 /// Cuts a result to `limit` bytes, and says so, lest the model take a part for the whole.

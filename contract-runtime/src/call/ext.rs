@@ -39,7 +39,7 @@ pub trait CallExt: Future + Sized {
 
     /// Records or replays every request and tool call inside.
     fn recorded(self, recording: &Recording) -> Scoped<Self> {
-        Scoped::adding(self, Scope { recording: Some(recording.clone()), ..Scope::default() })
+        Scoped::adding(self, Scope { recording: Some(recording.for_call()), ..Scope::default() })
     }
 
     /// Gives the answer as it grows, and then the checked result.

@@ -79,9 +79,11 @@ impl Policy {
 
     /// These numbers, and those of `other` where there are none.
     pub(crate) fn or(&self, other: &Self) -> Self {
+        // A lower cap from the call site shortens the contract's delay, and is no conflict with it.
+        let capped = |delay: f64| self.max_delay.filter(|cap| *cap < delay).unwrap_or(delay);
         Self {
             tries: self.tries.or(other.tries),
-            delay: self.delay.or(other.delay),
+            delay: self.delay.or(other.delay.map(capped)),
             backoff: self.backoff.or(other.backoff),
             jitter: self.jitter.or(other.jitter),
             max_delay: self.max_delay.or(other.max_delay),

@@ -11,11 +11,12 @@ use serde_json::{Error, Result};
 
 use super::Media;
 
+/// Stands around the JSON of a [`Media`] until all is sorted. It is in no UTF-8.
+const MEDIA_MARK: u8 = 0xFF;
+
 /// Compact JSON: fields as declared, hashed collections sorted.
 pub(crate) fn to_json<T: Serialize + ?Sized>(value: &T) -> Result<String> {
-    let mut writer = Writer::default();
-    value.serialize(&mut writer)?;
-    writer.into_text()
+    Writer::default().write(value).and_then(into_text)
 }
 
 /// Like [`to_json`], but a string is left as it is, and media move to `attachments` if given.
@@ -23,44 +24,58 @@ pub(crate) fn to_text<T: Serialize + ?Sized>(
     value: &T,
     attachments: Option<&mut Vec<Media>>,
 ) -> Result<String> {
-    let mut writer = Writer { verbatim: true, attachments, out: Vec::new() };
-    value.serialize(&mut writer)?;
-    writer.into_text()
+    let marks_media = attachments.is_some();
+    let marked = Writer { verbatim: true, marks_media, out: Vec::new() }.write(value)?;
+    let Some(attachments) = attachments.filter(|_| marked.contains(&MEDIA_MARK)) else {
+        return into_text(marked);
+    };
+    let mut pieces = marked.split(|&byte| byte == MEDIA_MARK);
+    let mut text = pieces.next().unwrap_or_default().to_vec();
+    let quote = if text.is_empty() { "" } else { "\"" };
+    while let Some((media, rest)) = pieces.next().zip(pieces.next()) {
+        attachments.push(serde_json::from_slice(media)?);
+        text.extend(format!("{quote}(attachment {}){quote}", attachments.len()).as_bytes());
+        text.extend(rest);
+    }
+    into_text(text)
+}
+
+fn into_text(bytes: Vec<u8>) -> Result<String> {
+    String::from_utf8(bytes).map_err(ser::Error::custom)
 }
 
 #[derive(Default)]
-struct Writer<'a> {
+struct Writer {
     out: Vec<u8>,
     /// A string that comes next needs no quotes.
     verbatim: bool,
-    attachments: Option<&'a mut Vec<Media>>,
+    marks_media: bool,
 }
 
-impl<'a> Writer<'a> {
-    fn into_text(self) -> Result<String> {
-        String::from_utf8(self.out).map_err(ser::Error::custom)
+impl Writer {
+    fn write<T: Serialize + ?Sized>(mut self, value: &T) -> Result<Vec<u8>> {
+        value.serialize(&mut self).map(|()| self.out)
     }
 
     fn scalar<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
         serde_json::to_writer(&mut self.out, value)
     }
 
-    fn open(&mut self, opening: &str, closing: &'static str) -> Container<'_, 'a> {
-        let start = self.out.len();
+    fn open(&mut self, opening: &[u8], closing: &'static [u8]) -> Container<'_> {
         self.verbatim = false;
-        self.out.extend(opening.as_bytes());
+        self.out.extend(opening);
         let first = self.out.len();
         let (member, unordered) = (first, Vec::new());
-        Container { writer: self, name: "", start, first, member, closing, unordered }
+        Container { writer: self, holds_json: false, first, member, closing, unordered }
     }
 
     /// `{"variant":`, and then the opening of its content.
     fn open_variant(
         &mut self,
         variant: &str,
-        opening: &str,
-        closing: &'static str,
-    ) -> Result<Container<'_, 'a>> {
+        opening: &[u8],
+        closing: &'static [u8],
+    ) -> Result<Container<'_>> {
         self.out.push(b'{');
         self.scalar(variant)?;
         self.out.push(b':');
@@ -93,16 +108,16 @@ macro_rules! floats {
     )*};
 }
 
-impl<'w, 'a> Serializer for &'w mut Writer<'a> {
+impl<'w> Serializer for &'w mut Writer {
     type Ok = ();
     type Error = Error;
-    type SerializeSeq = Container<'w, 'a>;
-    type SerializeTuple = Container<'w, 'a>;
-    type SerializeTupleStruct = Container<'w, 'a>;
-    type SerializeTupleVariant = Container<'w, 'a>;
-    type SerializeMap = Container<'w, 'a>;
-    type SerializeStruct = Container<'w, 'a>;
-    type SerializeStructVariant = Container<'w, 'a>;
+    type SerializeSeq = Container<'w>;
+    type SerializeTuple = Container<'w>;
+    type SerializeTupleStruct = Container<'w>;
+    type SerializeTupleVariant = Container<'w>;
+    type SerializeMap = Container<'w>;
+    type SerializeStruct = Container<'w>;
+    type SerializeStructVariant = Container<'w>;
 
     scalars! {
         serialize_bool(bool) serialize_char(char) serialize_bytes(&[u8])
@@ -151,20 +166,20 @@ impl<'w, 'a> Serializer for &'w mut Writer<'a> {
         variant: &str,
         value: &T,
     ) -> Result<()> {
-        let mut container = self.open_variant(variant, "", "}")?;
+        let mut container = self.open_variant(variant, b"", b"}")?;
         container.item(value)?;
         container.close()
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Container<'w, 'a>> {
-        Ok(self.open("[", "]"))
+    fn serialize_seq(self, _: Option<usize>) -> Result<Container<'w>> {
+        Ok(self.open(b"[", b"]"))
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Container<'w, 'a>> {
+    fn serialize_tuple(self, _: usize) -> Result<Container<'w>> {
         self.serialize_seq(None)
     }
 
-    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Container<'w, 'a>> {
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Container<'w>> {
         self.serialize_seq(None)
     }
 
@@ -174,17 +189,24 @@ impl<'w, 'a> Serializer for &'w mut Writer<'a> {
         _: u32,
         variant: &str,
         _: usize,
-    ) -> Result<Container<'w, 'a>> {
-        self.open_variant(variant, "[", "]}")
+    ) -> Result<Container<'w>> {
+        self.open_variant(variant, b"[", b"]}")
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Container<'w, 'a>> {
-        Ok(self.open("{", "}"))
+    fn serialize_map(self, _: Option<usize>) -> Result<Container<'w>> {
+        Ok(self.open(b"{", b"}"))
     }
 
-    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Container<'w, 'a>> {
-        let (opening, closing) = if holds_json(name) { ("", "") } else { ("{", "}") };
-        Ok(Container { name, ..self.open(opening, closing) })
+    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Container<'w>> {
+        Ok(match name {
+            Media::SERDE_NAME if self.marks_media => {
+                self.open(&[MEDIA_MARK, b'{'], &[b'}', MEDIA_MARK])
+            }
+            _ if name.starts_with("$serde_json::") => {
+                Container { holds_json: true, ..self.open(b"", b"") }
+            }
+            _ => self.open(b"{", b"}"),
+        })
     }
 
     fn serialize_struct_variant(
@@ -193,12 +215,12 @@ impl<'w, 'a> Serializer for &'w mut Writer<'a> {
         _: u32,
         variant: &str,
         _: usize,
-    ) -> Result<Container<'w, 'a>> {
-        self.open_variant(variant, "{", "}}")
+    ) -> Result<Container<'w>> {
+        self.open_variant(variant, b"{", b"}}")
     }
 
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<()> {
-        let (mut list, is_ordered) = (self.open("[", "]"), !is_hashed::<I>());
+        let (mut list, is_ordered) = (self.open(b"[", b"]"), !is_hashed::<I>());
         for item in items {
             list.item(&item)?;
             list.place(is_ordered);
@@ -210,7 +232,7 @@ impl<'w, 'a> Serializer for &'w mut Writer<'a> {
         self,
         entries: I,
     ) -> Result<()> {
-        let (mut map, is_ordered) = (self.open("{", "}"), !is_hashed::<I>());
+        let (mut map, is_ordered) = (self.open(b"{", b"}"), !is_hashed::<I>());
         for (key, value) in entries {
             map.entry(&key, &value, is_ordered)?;
         }
@@ -218,25 +240,20 @@ impl<'w, 'a> Serializer for &'w mut Writer<'a> {
     }
 }
 
-/// Whether a struct of this name stands for JSON text, as `serde_json`'s `RawValue` does.
-fn holds_json(name: &str) -> bool {
-    name.starts_with("$serde_json::")
-}
-
 /// A list or an object, from its opening to its closing.
-struct Container<'w, 'a> {
-    writer: &'w mut Writer<'a>,
-    name: &'static str,
-    /// Where it starts, where its first member does, and where the latest one does.
-    start: usize,
+struct Container<'w> {
+    writer: &'w mut Writer,
+    /// It stands for JSON text, as `serde_json`'s `RawValue` does.
+    holds_json: bool,
+    /// Where its first member starts, and where the latest one does.
     first: usize,
     member: usize,
-    closing: &'static str,
+    closing: &'static [u8],
     /// The latest members, if their order means nothing.
     unordered: Vec<Range<usize>>,
 }
 
-impl Container<'_, '_> {
+impl Container<'_> {
     fn item<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<()> {
         if self.writer.out.len() > self.first {
             self.writer.out.push(b',');
@@ -286,23 +303,17 @@ impl Container<'_, '_> {
         self.unordered.clear();
     }
 
+    #[expect(clippy::unnecessary_wraps, reason = "it ends the serializer's methods")]
     fn close(mut self) -> Result<()> {
         self.sort();
-        let Writer { out, attachments, .. } = self.writer;
-        out.extend(self.closing.as_bytes());
-        if let Some(attachments) = attachments.as_mut().filter(|_| self.name == Media::SERDE_NAME) {
-            attachments.push(serde_json::from_slice(&out[self.start..])?);
-            out.truncate(self.start);
-            let quote = if self.start == 0 { "" } else { "\"" };
-            out.extend(format!("{quote}(attachment {}){quote}", attachments.len()).as_bytes());
-        }
+        self.writer.out.extend(self.closing);
         Ok(())
     }
 }
 
 macro_rules! containers {
     ($($trait:ident { $($method:item)* })*) => {$(
-        impl ser::$trait for Container<'_, '_> {
+        impl ser::$trait for Container<'_> {
             type Ok = ();
             type Error = Error;
 
@@ -332,7 +343,7 @@ containers! {
 containers! {
     SerializeStruct {
         fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<()> {
-            self.writer.verbatim = holds_json(self.name);
+            self.writer.verbatim = self.holds_json;
             let written =
                 if self.writer.verbatim { self.item(value) } else { self.entry(name, value, true) };
             self.writer.verbatim = false;

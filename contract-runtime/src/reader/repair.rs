@@ -86,13 +86,6 @@ repair_kinds! {
     UnknownKey => "ignored an unknown key",
 }
 
-impl RepairKind {
-    /// Whether the answer has another outline than the reply gave it.
-    pub(crate) fn reshapes(self) -> bool {
-        matches!(self, Self::Wrapper | Self::OneItemList)
-    }
-}
-
 /// A set of kinds.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Kinds(u32);

@@ -37,6 +37,9 @@ pub(super) enum Entry<'a, R> {
         /// Which of the reply's calls, from 0.
         call: usize,
         name: Cow<'a, str>,
+        /// The last exchange of each `ask!` that had failed in the same call, which went on.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        after_failures: Vec<String>,
     },
     ToolEnded {
         exchange: Cow<'a, str>,

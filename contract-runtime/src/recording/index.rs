@@ -1,12 +1,12 @@
-//! What a recording held when it was opened, by request.
+//! What a recording has to replay, by request.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::format::{Entry, compact};
-use super::{Asked, ToolState};
+use super::format::{Entry, Outcome, compact};
 use crate::excerpt;
 use crate::model::Reply;
 
@@ -17,36 +17,69 @@ pub(super) type Key = (String, Option<Arc<str>>);
 pub(super) struct Index {
     /// Each is replayed once, in the order recorded.
     unused: HashMap<Key, VecDeque<Recorded>>,
-    pub(super) ids: HashSet<Arc<str>>,
-    pub(super) tools: HashMap<(Arc<str>, usize), ToolState>,
+    ids: HashSet<Arc<str>>,
+    /// By exchange, and by the call's place in its reply.
+    pub(super) tools: HashMap<String, HashMap<usize, ToolState>>,
+    /// Exchanges that ended in a failure, after which the call started a tool.
+    pub(super) settled: HashSet<String>,
 }
 
-pub(super) struct Recorded {
-    pub(super) id: Arc<str>,
+/// A request, as a recording knows it.
+pub(crate) struct Asked {
+    pub(super) key: Key,
     pub(super) model: Arc<str>,
-    pub(super) reply: Reply,
+    pub(super) may_go_live: bool,
+}
+
+pub(crate) struct Recorded {
+    pub(super) id: Arc<str>,
+    pub(crate) model: Arc<str>,
+    pub(crate) reply: Arc<Reply>,
+}
+
+#[derive(Clone)]
+pub(crate) enum ToolState {
+    Started,
+    Ended(Outcome),
 }
 
 impl Index {
     pub(super) fn add(&mut self, entry: Entry<'_, &RawValue>) {
-        match entry {
+        let (exchange, call, state) = match entry {
             Entry::Exchange { id, after, model, request, reply } => {
-                let id: Arc<str> = id.into();
+                let (id, reply) = (Arc::<str>::from(id), Arc::new(reply.into_owned()));
                 self.ids.insert(id.clone());
-                let like = self.unused.entry((compact(request.get()), after.map(Arc::from)));
-                like.or_insert_with(|| VecDeque::with_capacity(1)).push_back(Recorded {
-                    id,
-                    model: model.into(),
-                    reply: reply.into_owned(),
-                });
+                let like = self.like((compact(request.get()), after.map(Arc::from)));
+                return like.push_back(Recorded { id, model: model.into(), reply });
             }
-            Entry::ToolStarted { exchange, call, .. } => {
-                self.tools.insert((exchange.into(), call), ToolState::Started);
+            Entry::ToolStarted { exchange, call, after_failures, .. } => {
+                self.settled.extend(after_failures);
+                (exchange, call, ToolState::Started)
             }
             Entry::ToolEnded { exchange, call, outcome } => {
-                self.tools.insert((exchange.into(), call), ToolState::Ended(outcome.into_owned()));
+                (exchange, call, ToolState::Ended(outcome.into_owned()))
             }
+        };
+        self.tools.entry(exchange.into_owned()).or_default().insert(call, state);
+    }
+
+    pub(super) fn give_back(&mut self, key: Key, recorded: Recorded) {
+        self.like(key).push_front(recorded);
+    }
+
+    fn like(&mut self, key: Key) -> &mut VecDeque<Recorded> {
+        self.unused.entry(key).or_insert_with(|| VecDeque::with_capacity(1))
+    }
+
+    /// Made from the request, so that recording again changes no more lines than it must.
+    pub(super) fn new_id(&mut self, key: &Key) -> Arc<str> {
+        let mut id = format!("{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(key));
+        if self.ids.contains(id.as_str()) {
+            id = format!("{id}-{}", self.ids.len());
         }
+        let id: Arc<str> = id.into();
+        self.ids.insert(id.clone());
+        id
     }
 
     pub(super) fn has(&self, asked: &Asked) -> bool {
@@ -88,9 +121,13 @@ impl Index {
 }
 
 impl Recorded {
-    /// One named model never answers for another. A script, a closure or no model at all matches any.
+    /// A named model never answers for another. A script or a closure has no name: it stands in
+    /// for any model in a test, but a dry run on it must not answer for the real one.
     fn answers(&self, asked: &Asked) -> bool {
-        *self.model == *asked.model || !self.model.contains('/') || !asked.model.contains('/')
+        let is_named = |model: &str| model.contains('/');
+        self.model == asked.model
+            || !is_named(&asked.model)
+            || !is_named(&self.model) && !asked.may_go_live
     }
 }
 

@@ -9,11 +9,12 @@ pub(super) enum Document<'a> {
     Text(&'a RawValue),
     Object(IndexMap<String, Document<'a>>),
     List(Vec<Document<'a>>),
-    /// It keeps its place, so that every pointer means what it did before any change.
-    Removed,
+    /// A new value, or none. It keeps its place, and no pointer can reach it, so that every pointer
+    /// means what it did before any change.
+    Changed(Option<&'a RawValue>),
 }
 
-/// The pointer leads nowhere.
+/// The pointer leads nowhere, or overlaps an earlier one.
 pub(super) struct NoSuchPlace;
 
 impl<'a> Document<'a> {
@@ -21,12 +22,13 @@ impl<'a> Document<'a> {
     pub(super) fn set(&mut self, pointer: &str, value: &'a RawValue) -> Result<(), NoSuchPlace> {
         let (parent, last) = pointer.rsplit_once('/').ok_or(NoSuchPlace)?;
         let parent = self.at(parent)?.open();
+        let new = Self::Changed(Some(value));
         match parent {
-            Self::Object(entries) => drop(entries.insert(unescape(last), Self::Text(value))),
-            Self::List(items) if last == "-" || last.parse() == Ok(items.len()) => {
-                items.push(Self::Text(value));
+            Self::Object(entries) if !entries.contains_key(&unescape(last)) => {
+                entries.insert(unescape(last), new);
             }
-            _ => *parent.child(last)? = Self::Text(value),
+            Self::List(items) if last == "-" || last.parse() == Ok(items.len()) => items.push(new),
+            _ => parent.child(last)?.replace(new)?,
         }
         Ok(())
     }
@@ -35,7 +37,11 @@ impl<'a> Document<'a> {
         if !pointer.starts_with('/') {
             return Err(NoSuchPlace);
         }
-        self.at(pointer).map(|value| *value = Self::Removed)
+        self.at(pointer)?.replace(Self::Changed(None))
+    }
+
+    fn replace(&mut self, new: Self) -> Result<(), NoSuchPlace> {
+        matches!(self, Self::Text(_)).then(|| *self = new).ok_or(NoSuchPlace)
     }
 
     fn at(&mut self, pointer: &str) -> Result<&mut Self, NoSuchPlace> {
@@ -46,7 +52,7 @@ impl<'a> Document<'a> {
         let child = match self.open() {
             Self::Object(entries) => entries.get_mut(&unescape(step)),
             Self::List(items) => step.parse().ok().and_then(|index: usize| items.get_mut(index)),
-            Self::Text(_) | Self::Removed => None,
+            Self::Text(_) | Self::Changed(_) => None,
         };
         child.ok_or(NoSuchPlace)
     }
@@ -64,7 +70,7 @@ impl<'a> Document<'a> {
     }
 
     fn remains(&self) -> bool {
-        !matches!(self, Self::Removed)
+        !matches!(self, Self::Changed(None))
     }
 }
 
@@ -74,7 +80,7 @@ impl Serialize for Document<'_> {
             Self::Text(text) => text.serialize(out),
             Self::Object(entries) => out.collect_map(entries.iter().filter(|(_, v)| v.remains())),
             Self::List(items) => out.collect_seq(items.iter().filter(|item| item.remains())),
-            Self::Removed => out.serialize_unit(),
+            Self::Changed(value) => value.serialize(out),
         }
     }
 }

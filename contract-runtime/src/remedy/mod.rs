@@ -11,14 +11,15 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use indexmap::IndexMap;
+use serde::de::IgnoredAny;
 
 pub(crate) use patch::Merged;
 use patch::Patch;
 
 use crate::prompt::{Role, Turn};
-use crate::reader::read_text;
+use crate::reader::{read_json, read_text};
 use crate::report::Purpose;
-use crate::{Shape, Violation, Violations};
+use crate::{Repair, RepairKind, Shape, Violation, Violations};
 
 /// The turns that follow the first request's, and what they ask for.
 #[derive(Clone)]
@@ -37,8 +38,24 @@ pub(crate) struct Remedies {
     earlier: Option<IndexMap<(String, String), Violation>>,
     seen: HashSet<u64>,
     rejections: usize,
-    /// The latest answer, if it can be patched, and how often a patch has been asked for in a row.
-    patch: Option<(Patch, usize)>,
+    latest: Option<Rejected>,
+    /// An answer was a list of several, so one bare item is only the corrected one.
+    had_list: bool,
+}
+
+struct Rejected {
+    answer: String,
+    violations: Violations,
+    patch: Option<Patch>,
+    asked: Asked,
+}
+
+/// What the latest remedy asked for.
+#[derive(Clone, Copy, PartialEq)]
+enum Asked {
+    Patch,
+    PatchAgain,
+    Whole,
 }
 
 impl Remedies {
@@ -52,15 +69,29 @@ impl Remedies {
     }
 
     pub(crate) fn merge(&self, reply: &str) -> Merged {
-        let Some(((patch, asked), shape)) = self.patch.as_ref().zip(self.shape.as_ref()) else {
+        let Some((latest, shape)) = self.latest.as_ref().zip(self.shape.as_ref()) else {
             return Merged::Whole;
         };
-        patch.merge(reply).unwrap_or_else(|| {
-            if *asked == 0 || patch.is_replaced_by(shape, reply) {
-                return Merged::Whole;
-            }
-            Merged::Broken("the reply must be the patch that was asked for".into())
-        })
+        if let Some(merged) = latest.patch.as_ref().and_then(|patch| patch.merge(reply)) {
+            return merged;
+        }
+        let wanted = latest.patch.as_ref().filter(|_| latest.asked != Asked::Whole);
+        if wanted.is_none() && !self.had_list {
+            return Merged::Whole;
+        }
+        let (answer, repairs) = match read_json(shape, reply) {
+            Ok(reading) => (Some(reading.value), reading.repairs),
+            Err(rejection) => (rejection.draft, rejection.repairs),
+        };
+        let is_wrapped =
+            |it: &Repair| it.kind() == RepairKind::OneItemList && it.pointer().is_empty();
+        if self.had_list && repairs.iter().any(is_wrapped) {
+            return Merged::Broken("one item cannot stand for the whole list".into());
+        }
+        if wanted.is_some_and(|patch| !answer.is_some_and(|answer| patch.is_replaced_by(&answer))) {
+            return Merged::Broken("the reply must be the patch that was asked for".into());
+        }
+        Merged::Whole
     }
 
     /// The remedy for `reply`, whose one whole answer, if it had one, is `draft`.
@@ -72,65 +103,72 @@ impl Remedies {
     ) -> Remedy {
         self.rejections += 1;
         let text = read_text(reply).unwrap_or_default();
-        let answer = draft.unwrap_or(&text).trim();
+        let answer = draft.unwrap_or(&text).trim().to_owned();
         let earlier = self.remember(violations);
+        let items = draft.and_then(|draft| serde_json::from_str::<Vec<IgnoredAny>>(draft).ok());
+        self.had_list |= items.is_some_and(|items| items.len() > 1);
         let patch = self.shape.as_ref().zip(draft);
-        self.patch =
-            patch.and_then(|(shape, draft)| Patch::plan(shape, draft, violations)).map(|p| (p, 0));
+        let patch = patch.and_then(|(shape, draft)| Patch::plan(shape, draft, violations));
 
-        let is_repeat = !self.seen.insert(fingerprint(answer));
-        if is_repeat || answer.is_empty() {
-            // A model that is shown its answer tends to copy it. The count makes each request new.
-            let message = format!(
-                "Attempt {} was rejected:{}{earlier}\nWork from the input afresh. Answer{}:",
-                self.rejections,
-                listing::list(violations, |_| String::new()),
-                if self.shape.is_some() { " in JSON" } else { "" },
-            );
-            let purpose = if is_repeat { Purpose::Stall } else { Purpose::Remedy };
-            return Remedy { turns: vec![user(message)], shape: self.shape.clone(), purpose };
+        let is_repeat = !self.seen.insert(fingerprint(&answer));
+        let asked = if patch.is_some() && !is_repeat { Asked::Patch } else { Asked::Whole };
+        self.latest = Some(Rejected { answer, violations: violations.clone(), patch, asked });
+        if is_repeat {
+            // A model that is shown its answer tends to copy it.
+            return self.afresh(violations, &earlier, Purpose::Stall);
         }
-        match &mut self.patch {
-            Some((patch, asked)) => {
-                *asked = 1;
-                ask_for_patch(patch, &earlier)
-            }
-            None => self.ask_for_whole(answer, violations, &earlier),
-        }
+        self.show_latest(&earlier)
+            .unwrap_or_else(|| self.afresh(violations, &earlier, Purpose::Remedy))
     }
 
-    /// The remedy for a patch that could not be merged: one more chance, and then the whole answer.
-    pub(crate) fn for_broken_patch(&mut self, faults: &Violations) -> Remedy {
+    /// The remedy for a reply that is no answer and no patch. The latest answer still stands to be
+    /// corrected: by a patch once more, and after that as a whole.
+    pub(crate) fn for_unusable(&mut self, faults: &Violations) -> Remedy {
         self.rejections += 1;
-        let note = format!(
-            "\nAttempt {} could not be used:{}",
+        if let Some(Rejected { asked, .. }) = &mut self.latest {
+            *asked = if *asked == Asked::Patch { Asked::PatchAgain } else { Asked::Whole };
+        }
+        let listing = listing::list(faults, listing::found);
+        self.show_latest(&format!("\nAttempt {} could not be used:{listing}", self.rejections))
+            .unwrap_or_else(|| self.afresh(faults, "", Purpose::Remedy))
+    }
+
+    /// What is wrong with the latest answer.
+    pub(crate) fn outstanding(&self) -> impl Iterator<Item = &Violation> {
+        self.latest.iter().flat_map(|latest| &latest.violations)
+    }
+
+    /// `None` if there is no answer to show.
+    fn show_latest(&self, note: &str) -> Option<Remedy> {
+        let Rejected { answer, violations, patch, asked } =
+            self.latest.as_ref().filter(|latest| !latest.answer.is_empty())?;
+        let (faults, instruction, shape, purpose) = match patch {
+            Some(patch) if *asked != Asked::Whole => {
+                (patch.listing(violations), patch.instruction(), patch.shape(), Purpose::Patch)
+            }
+            _ => (
+                listing::list(violations, listing::found),
+                "Reply with the whole answer, corrected.".into(),
+                self.shape.clone(),
+                Purpose::Remedy,
+            ),
+        };
+        let turns = vec![
+            Turn::new(Role::Assistant, vec![answer.as_str().into()]),
+            user(format!("That answer was rejected:{faults}{note}\n{instruction}")),
+        ];
+        Some(Remedy { turns, shape, purpose })
+    }
+
+    /// The rules alone. The count makes each such request a new one.
+    fn afresh(&self, violations: &Violations, note: &str, purpose: Purpose) -> Remedy {
+        let message = format!(
+            "Attempt {} was rejected:{}{note}\nWork from the input afresh. Answer{}:",
             self.rejections,
-            listing::list(faults, listing::found)
+            listing::list(violations, |_| String::new()),
+            if self.shape.is_some() { " in JSON" } else { "" },
         );
-        let Some((patch, asked)) = self.patch.take() else {
-            return Remedy {
-                turns: vec![user(note)],
-                shape: self.shape.clone(),
-                purpose: Purpose::Remedy,
-            };
-        };
-        let (remedy, asked) = match asked {
-            1 => (ask_for_patch(&patch, &note), 2),
-            _ => (self.ask_for_whole(&patch.draft, &patch.violations, &note), 0),
-        };
-        self.patch = Some((patch, asked));
-        remedy
-    }
-
-    /// What is still wrong with the answer that a patch was to mend.
-    pub(crate) fn unpatched(&self) -> impl Iterator<Item = &Violation> {
-        self.patch.iter().flat_map(|(patch, _)| &patch.violations)
-    }
-
-    fn ask_for_whole(&self, answer: &str, violations: &Violations, note: &str) -> Remedy {
-        let faults = listing::list(violations, listing::found);
-        let turns = show(answer, &faults, note, "Reply with the whole answer, corrected.");
-        Remedy { turns, shape: self.shape.clone(), purpose: Purpose::Remedy }
+        Remedy { turns: vec![user(message)], shape: self.shape.clone(), purpose }
     }
 
     /// Notes `violations`, and lists the earlier ones that are not among them.
@@ -147,18 +185,6 @@ impl Remedies {
         }
         format!("\nEarlier answers failed on:{}", listing::list(&others, |_| String::new()))
     }
-}
-
-fn ask_for_patch(patch: &Patch, note: &str) -> Remedy {
-    let turns = show(&patch.draft, &patch.listing(), note, &patch.instruction());
-    Remedy { turns, shape: patch.shape(), purpose: Purpose::Patch }
-}
-
-fn show(answer: &str, faults: &str, note: &str, instruction: &str) -> Vec<Turn> {
-    vec![
-        Turn::new(Role::Assistant, vec![answer.into()]),
-        user(format!("That answer was rejected:{faults}{note}\n{instruction}")),
-    ]
 }
 
 pub(crate) fn user(text: impl Into<String>) -> Turn {

@@ -1,5 +1,7 @@
 //! Asking for a few changes to a large answer, and merging them in.
 
+use std::collections::HashSet;
+use std::mem::discriminant;
 use std::sync::LazyLock;
 
 use indexmap::{IndexMap, IndexSet};
@@ -9,7 +11,7 @@ use serde_json::value::RawValue;
 use super::edit::{Document, NoSuchPlace};
 use super::listing;
 use crate::reader::{Reading, read_json};
-use crate::{Repair, Shape, Violation, Violations, excerpt};
+use crate::{Shape, Violation, Violations, excerpt};
 
 /// Below this many bytes, explaining a patch costs what it would save.
 const LARGE_ANSWER: usize = 400;
@@ -31,8 +33,7 @@ static ANY_PATCH: LazyLock<Shape> = LazyLock::new(|| {
 
 /// A rejected answer that is worth keeping, and what may be changed in it.
 pub(super) struct Patch {
-    pub(super) draft: String,
-    pub(super) violations: Violations,
+    draft: String,
     parsed: Value,
     /// The places that must change, and their shape. `None` after a failed check, whose pointer
     /// says only where the fault shows, so that anything may.
@@ -45,7 +46,7 @@ pub(crate) enum Merged {
     Whole,
     /// A patch, and this is the answer with it merged in.
     Patched(Reading<String>),
-    /// Neither.
+    /// Neither, and this is why.
     Broken(Violations),
 }
 
@@ -56,9 +57,6 @@ impl Patch {
             return None;
         }
         let parsed: Value = serde_json::from_str(draft).ok()?;
-        let looks_like_patch = |value: &Value| {
-            value.as_object().is_some_and(|o| o.keys().any(|k| k.starts_with('/') || k == REMOVE))
-        };
         if !(parsed.is_object() || parsed.is_array()) || holds(&parsed, &looks_like_patch) {
             return None;
         }
@@ -73,7 +71,7 @@ impl Patch {
             let shape = shape.patch(&parsed, &places)?;
             Some((places.into_iter().map(String::from).collect(), shape))
         };
-        Some(Self { draft: draft.to_owned(), violations: violations.clone(), parsed, only })
+        Some(Self { draft: draft.to_owned(), parsed, only })
     }
 
     /// What the reply must be. A patch that may change anything fits no provider's native schema.
@@ -82,8 +80,8 @@ impl Patch {
     }
 
     /// The violations, each with the item that it is in, since models miscount long lists.
-    pub(super) fn listing(&self) -> String {
-        listing::list(&self.violations, |violation| {
+    pub(super) fn listing(&self, violations: &Violations) -> String {
+        listing::list(violations, |violation| {
             let parent = violation.pointer().rsplit_once('/').map(|(parent, _)| parent);
             let item = parent.filter(|p| !p.is_empty()).and_then(|p| self.parsed.pointer(p));
             let item = item.filter(|item| item.is_object());
@@ -117,17 +115,15 @@ impl Patch {
         })
     }
 
-    /// Whether a reply that is no patch stands for the whole answer. One corrected item can read
-    /// as a list of one, and taking it would drop all the others.
-    pub(super) fn is_replaced_by(&self, shape: &Shape, reply: &str) -> bool {
-        let is_comparable = |answer: &str| answer.len() * 2 >= self.draft.len();
-        let is_reshaped = |repairs: &[Repair]| repairs.iter().any(|one| one.kind().reshapes());
-        match read_json(shape, reply) {
-            // A check may have asked for a shorter answer.
-            Ok(reading) if self.only.is_none() && !is_reshaped(&reading.repairs) => true,
-            Ok(reading) => is_comparable(&reading.value),
-            Err(rejection) => rejection.draft.is_some_and(|draft| is_comparable(&draft)),
-        }
+    /// Whether `answer`, which is no patch, is the whole answer and not only its changed parts.
+    pub(super) fn is_replaced_by(&self, answer: &str) -> bool {
+        // Only a check can have asked for less.
+        let may_shrink = self.only.is_none();
+        serde_json::from_str(answer).is_ok_and(|answer: Value| {
+            discriminant(&answer) == discriminant(&self.parsed)
+                && !looks_like_patch(&answer)
+                && !is_abridged(&self.parsed, &answer, may_shrink)
+        })
     }
 
     fn apply(&self, patch: &str) -> serde_json::Result<Result<String, Violations>> {
@@ -143,7 +139,7 @@ impl Patch {
                 fault(place, "the patch must not change this place");
             }
         }
-        let nowhere = "the answer has no such place";
+        let nowhere = "the answer has no such place, or the patch changes it twice";
         for (pointer, value) in changes.iter().filter(|(key, _)| *key != REMOVE) {
             document.set(pointer, value).unwrap_or_else(|NoSuchPlace| fault(pointer, nowhere));
         }
@@ -154,6 +150,33 @@ impl Patch {
         }
         let merged = serde_json::to_string(&document)?;
         Ok(faults.into_result().map(|()| merged))
+    }
+}
+
+fn looks_like_patch(value: &Value) -> bool {
+    value.as_object().is_some_and(|o| o.keys().any(|key| key.starts_with('/') || key == REMOVE))
+}
+
+/// Whether `new` lacks half the members of `old`, or of a list or object in it. If it `may_shrink`,
+/// it passes where the members that it keeps are unchanged, since those are no corrections.
+fn is_abridged(old: &Value, new: &Value, may_shrink: bool) -> bool {
+    let lacks_half = |old: usize, new: usize, is_unchanged: &dyn Fn() -> bool| {
+        old > 0 && new * 2 <= old && !(may_shrink && new > 0 && is_unchanged())
+    };
+    match (old, new) {
+        (Value::Array(old), Value::Array(new)) => lacks_half(old.len(), new.len(), &|| {
+            let old: HashSet<_> = old.iter().collect();
+            new.iter().all(|item| old.contains(item))
+        }),
+        (Value::Object(old), Value::Object(new)) => {
+            let is_unchanged = || new.iter().all(|(key, value)| old.get(key) == Some(value));
+            lacks_half(old.len(), new.len(), &is_unchanged)
+                || old.iter().any(|(key, old)| {
+                    is_abridged(old, new.get(key).unwrap_or(&Value::Null), may_shrink)
+                })
+        }
+        (Value::Array(old), Value::Null) => !old.is_empty(),
+        _ => false,
     }
 }
 

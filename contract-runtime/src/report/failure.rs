@@ -4,9 +4,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::model::ModelError;
-use crate::{ErrorKind, Violation, Violations};
+use crate::{ErrorKind, Violation, Violations, excerpt};
 
-/// Why a contract, or one `ask!` in it, gave no value. It holds no prompt and no reply.
+/// Why a contract, or one `ask!` in it, gave no value.
 #[derive(Clone, Serialize)]
 #[non_exhaustive]
 pub struct Failure {
@@ -37,7 +37,7 @@ impl Failure {
     pub(crate) fn if_aborted(violations: &[Violation]) -> Result<(), Self> {
         let aborted = violations.iter().find_map(|v| Some((v.check(), v.abort_cause()?)));
         let Some((check, cause)) = aborted else { return Ok(()) };
-        let reason = format!("`{}` could not run: {cause}", check.unwrap_or_default());
+        let reason = format!("`{}` could not run: {cause}", excerpt(check.unwrap_or_default(), 60));
         Err(Self { source: Some(cause.clone()), ..Self::new(ErrorKind::Aborted, reason) })
     }
 

@@ -1,10 +1,12 @@
 //! A report while it is being written.
 
+use std::mem::take;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use tokio::time::Instant;
 
 use super::Report;
+use crate::prompt::ToolCall;
 
 /// Shared by a call's `ask!`s, and held by its parent from the start, so that a call which is
 /// dropped half-way still shows what it spent.
@@ -40,14 +42,47 @@ impl Log {
         state.ended = true;
     }
 
-    pub(crate) fn snapshot(&self) -> Report {
-        let state = self.state();
-        let mut report = state.report.clone();
-        report.children = state.children.iter().map(|child| child.snapshot()).collect();
-        if !state.ended {
-            report.time.total = self.started.elapsed();
+    pub(crate) fn snapshot(self: &Arc<Self>) -> Report {
+        self.deferred_snapshot()()
+    }
+
+    /// The report as it is now. Its lists, which only grow, are copied when it is asked for.
+    pub(crate) fn deferred_snapshot(self: &Arc<Self>) -> impl FnOnce() -> Report + Send + use<> {
+        let State { report, children, ended } = &mut *self.state();
+        let lists = (take(&mut report.attempts), take(&mut report.tool_calls));
+        let (attempts, tool_calls, children) = (lists.0.len(), lists.1.len(), children.len());
+        let mut head = report.clone();
+        (report.attempts, report.tool_calls) = lists;
+        if !*ended {
+            head.time.total = self.started.elapsed();
         }
-        report
+        let log = self.clone();
+        move || {
+            let state = log.state();
+            Report {
+                attempts: state.report.attempts[..attempts].to_vec(),
+                tool_calls: state.report.tool_calls[..tool_calls].to_vec(),
+                children: state.children[..children].iter().map(Self::snapshot).collect(),
+                ..head
+            }
+        }
+    }
+
+    pub(crate) fn children(&self) -> usize {
+        self.state().children.len()
+    }
+
+    /// A tool call of this contract that may or may not have taken effect.
+    pub(crate) fn call_in_doubt(&self) -> Option<ToolCall> {
+        let state = self.state();
+        state.report.tool_calls.iter().find(|run| run.is_in_doubt).map(|run| run.call.clone())
+    }
+
+    /// Such a call of an inner contract that has ended, from child number `first` on.
+    pub(crate) fn inner_call_in_doubt(&self, first: usize) -> Option<ToolCall> {
+        let state = self.state();
+        let mut ended = state.children.iter().skip(first).filter(|child| child.state().ended);
+        ended.find_map(|child| child.call_in_doubt().or_else(|| child.inner_call_in_doubt(0)))
     }
 
     pub(crate) fn time(&self, phase: Phase) -> Timer<'_> {

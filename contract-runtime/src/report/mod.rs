@@ -175,6 +175,9 @@ pub struct ToolRun {
     pub ran: bool,
     /// How long it took.
     pub elapsed: Duration,
+    /// It has started and not ended, and must not run twice.
+    #[serde(skip)]
+    pub(crate) is_in_doubt: bool,
 }
 
 /// The arguments as a JSON object, before and after the model repaired them.

@@ -91,9 +91,10 @@ impl Follower {
     }
 
     /// Shows a whole answer, or what is left of it if it has come in pieces.
-    pub(crate) fn show_whole(&self, answer: &str) {
+    pub(crate) fn show_whole(&self, answer: &str, is_patched: bool) {
         let state = &mut *lock(&self.state);
         state.muted = false;
+        state.reader.take_if(|_| is_patched);
         let rest = if state.reader.is_some() { "" } else { answer };
         let reader = state.reader.get_or_insert_with(|| PartialReader::new(self.shape.clone()));
         if reader.finish(rest) {

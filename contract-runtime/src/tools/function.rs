@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 use std::time::Duration;
 
-use schemars::{JsonSchema, Schema};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -12,9 +12,9 @@ use super::{Tool, ToolError};
 use crate::model::ToolSpec;
 use crate::prompt::to_text;
 use crate::reader::read_as;
-use crate::{BoxFuture, SchemaError, Shape};
+use crate::{BoxFuture, Shape};
 
-/// A tool made by [`from_fn`] or [`from_schema`]. Cheap to clone.
+/// A tool made by [`from_fn`]. Cheap to clone.
 #[derive(Clone)]
 pub struct FnTool<'a> {
     spec: ToolSpec,
@@ -52,54 +52,23 @@ where
     T: Serialize,
     E: Display,
 {
-    FnTool::new(name, description, Shape::of::<A>(), function)
+    let (shape, defect) = match Shape::of::<A>() {
+        Ok(shape) if shape.schema()["type"] == "object" => (shape, None),
+        Ok(shape) => (shape, Some("its parameters must be a struct".to_owned())),
+        Err(error) => (Shape::any(), Some(error.to_string())),
+    };
+    let spec = ToolSpec::new(name, description, shape.clone());
+    let run = move |arguments: &str| -> Running<'a> {
+        let running = match read_as::<A>(&shape, arguments) {
+            Ok(reading) => Ok(function(reading.value)),
+            Err(rejection) => Err(ToolError::BadArguments(rejection.violations)),
+        };
+        Box::pin(async move { output(running?.await) })
+    };
+    FnTool { spec, defect, run: Arc::new(run) }
 }
 
-/// Like [`from_fn`], for parameters that are known only at run time.
-pub fn from_schema<'a, A, T, E, F>(
-    name: &str,
-    description: &str,
-    parameters: &Schema,
-    function: impl Fn(A) -> F + Send + Sync + 'a,
-) -> FnTool<'a>
-where
-    A: DeserializeOwned,
-    F: Future<Output = Result<T, E>> + Send + 'a,
-    T: Serialize,
-    E: Display,
-{
-    FnTool::new(name, description, Shape::new(parameters), function)
-}
-
-impl<'a> FnTool<'a> {
-    fn new<A, T, E, F>(
-        name: &str,
-        description: &str,
-        parameters: Result<Shape, SchemaError>,
-        function: impl Fn(A) -> F + Send + Sync + 'a,
-    ) -> Self
-    where
-        A: DeserializeOwned,
-        F: Future<Output = Result<T, E>> + Send + 'a,
-        T: Serialize,
-        E: Display,
-    {
-        let (shape, defect) = match parameters {
-            Ok(shape) if shape.schema()["type"] == "object" => (shape, None),
-            Ok(shape) => (shape, Some("its parameters must be a struct, or an object".to_owned())),
-            Err(error) => (Shape::any(), Some(error.to_string())),
-        };
-        let spec = ToolSpec::new(name, description, shape.clone());
-        let run = move |arguments: &str| -> Running<'a> {
-            let running = match read_as::<A>(&shape, arguments) {
-                Ok(reading) => Ok(function(reading.value)),
-                Err(rejection) => Err(ToolError::BadArguments(rejection.violations)),
-            };
-            Box::pin(async move { output(running?.await) })
-        };
-        Self { spec, defect, run: Arc::new(run) }
-    }
-
+impl FnTool<'_> {
     /// Says that running it twice does no more than running it once. A call whose outcome is
     /// unknown may then be made again, where it would otherwise end the contract.
     #[must_use]

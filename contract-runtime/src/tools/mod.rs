@@ -4,7 +4,7 @@ mod function;
 mod toolbox;
 
 pub(crate) use function::output;
-pub use function::{FnTool, from_fn, from_schema};
+pub use function::{FnTool, from_fn};
 pub use toolbox::IntoTools;
 #[doc(hidden)]
 pub use toolbox::Toolbox;

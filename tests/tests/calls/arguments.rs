@@ -131,3 +131,16 @@ async fn an_argument_that_does_not_serialize_is_named_before_any_request() {
     assert!(error.to_string().contains("`text` does not serialize"), "{error}");
     assert!(script.requests().is_empty());
 }
+
+#[tokio::test]
+async fn media_in_a_hashed_map_are_numbered_as_they_are_sorted() {
+    let pages = || -> HashMap<_, _> {
+        ["c", "a", "b"].map(|name| (name, Media::url("image/png", name))).into()
+    };
+    let sent = turn(&pages()).await;
+    assert_eq!(sent.parts()[0], Media::url("image/png", "a").into());
+    assert!(sent.text().contains(r#"{"a":"(attachment 1)","b":"(attachment 2)""#));
+    for _ in 0..10 {
+        assert_eq!(turn(&pages()).await, sent);
+    }
+}

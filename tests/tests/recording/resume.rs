@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use contract_runtime::model::ModelError;
 use contract_runtime::testing::{Script, tool_call};
-use contract_runtime::{CallExt, ErrorKind, Recording, Result};
+use contract_runtime::{CallExt, Contract, ErrorKind, Recording, Result};
 use contract_tests::fixtures::{ADA, Person, TOO_OLD, ada};
+use contract_tests::server::{Response, Server};
 
 use crate::{agent, counting, extract, new_path};
 
@@ -99,4 +100,43 @@ async fn a_call_that_started_and_never_ended_is_an_unknown_outcome_unless_idempo
 
     assert_eq!(resume(&path, Script::new([ADA]), agent(tool().idempotent())).await, Ok(ada()));
     assert_eq!(runs.load(Ordering::Relaxed), 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_retry_in_the_same_process_goes_on_as_a_new_run_would() {
+    let (_folder, path) = new_path();
+    let (recording, runs) = (Recording::resume(&path).unwrap(), AtomicUsize::new(0));
+    let down = ModelError::new(ErrorKind::Quota, "no credit");
+    let script = Script::new([tool_call("act", "")]).then_fail(down).then(ADA);
+    let call = || agent(counting(&runs, false)).using(&script).recorded(&recording);
+
+    assert_eq!(call().await.unwrap_err().kind(), ErrorKind::Quota);
+    assert_eq!(call().await.unwrap(), ada());
+    assert_eq!(replay(&path, agent(counting(&runs, false))).await, Ok(ada()));
+    assert_eq!(runs.load(Ordering::Relaxed), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_failure_that_a_tool_call_followed_is_not_asked_again() {
+    let (_folder, path) = new_path();
+    let runs = AtomicUsize::new(0);
+    let job = async || {
+        let known = extract("").await.ok();
+        Contract::new("Do it.").input("known", &known).tools(counting(&runs, false)).ask().await
+    };
+    let script = Script::new([TOO_OLD; 2]).then(tool_call("act", "")).then(ADA);
+    assert_eq!(resume(&path, script, job()).await, Ok(ada()));
+    assert_eq!(resume(&path, Script::default(), job()).await, Ok(ada()));
+    assert_eq!(runs.load(Ordering::Relaxed), 1);
+}
+
+#[tokio::test]
+async fn a_dry_run_on_a_script_does_not_answer_for_a_real_model() {
+    let (_folder, path) = new_path();
+    resume(&path, Script::new([r#"{"name": "Fake", "age": 1}"#]), extract("")).await.unwrap();
+
+    let server = Server::script([Response::chat(ADA)]);
+    let call = || extract("").using(server.model("openai/real"));
+    assert_eq!(replay(&path, call()).await.unwrap().name, "Fake");
+    assert_eq!(call().recorded(&Recording::resume(&path).unwrap()).await.unwrap(), ada());
 }

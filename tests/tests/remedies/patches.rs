@@ -7,7 +7,7 @@ use contract_tests::fixtures::{Invoice, Item, adds_up, last_turn};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 
 async fn run<T: DeserializeOwned + JsonSchema>(
     contract: Contract<'_, T>,
@@ -188,6 +188,61 @@ async fn a_check_may_get_a_much_shorter_answer() {
     let short = Invoice::with_items(2);
     let fenced = format!("```json\n{}\n```", short.to_json());
     assert_eq!(run(contract, &[&good().to_json(), &fenced]).await.0, short);
+
+    let contract = Contract::<Value>::new("Sum up.").post("short", |it| it.to_string().len() < 50);
+    let long = json!({"summary": "word ".repeat(200)}).to_string();
+    assert_eq!(run(contract, &[&long, r#"{"summary": "A word."}"#]).await.0["summary"], "A word.");
+}
+
+#[tokio::test(start_paused = true)]
+async fn after_a_failed_check_the_changes_alone_are_not_taken_for_the_answer() {
+    let items: Vec<_> = (0..40).map(|n| json!({"name": format!("item {n}"), "qty": 0})).collect();
+    let map: Value = (0..50).map(|n| (format!("person {n}"), 0)).collect();
+    let document = json!({"title": "bad", "date": null, "by": null, "items": items});
+    let corrected = json!({"name": "item 3", "qty": 4});
+    for (answer, changes) in [
+        (json!(items), json!([corrected])),
+        (json!(items), json!([])),
+        (map.clone(), json!({"person 0": 4})),
+        (map.clone(), json!({"/person 0": 4, "person 1": 9})),
+        (map, json!({})),
+        (document.clone(), json!({"title": "good"})),
+        (document.clone(), json!({"title": "good", "date": null, "by": null})),
+        (document, json!({"title": "good", "date": null, "by": null, "items": [corrected]})),
+    ] {
+        let contract = Contract::<Value>::new("Extract.").post("changed", |it| *it != answer);
+        let script = Script::new([answer.to_string(), changes.to_string()]);
+        let result = contract.tries(1).model(script).ask().await;
+        assert_eq!(result.map_err(|error| error.kind()), Err(ErrorKind::Exhausted), "{changes}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_remedy_of_any_kind_takes_one_bare_item_for_the_list() {
+    for count in [2, 50] {
+        let items = Invoice::with_items(count).items;
+        let (good, one) = (json!(items).to_string(), json!(items[0]).to_string());
+        let bad = good.replacen(r#""qty":1"#, r#""qty":-1"#, 1);
+        let replies = [&*bad, &one, &one, &one, &bad, &one, &good];
+        assert_eq!(run(Contract::<Vec<Item>>::new("List."), &replies).await.0, items);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_patch_that_changes_one_place_twice_is_refused() {
+    let item = json!(good().items[0]);
+    for patch in [
+        json!({"/items/-": item, "/items/50": item}),
+        json!({"/items/3": item, "remove": ["/items/3"]}),
+        json!({"/items/3/qty": 1, "remove": ["/items/3"]}),
+        json!({"/items/3/qty": 1, "/items/3": item}),
+        json!({"/items": good().items[1..], "remove": ["/items/0"]}),
+    ] {
+        let contract = Contract::<Invoice>::new("Extract.").post("changed", |it| *it != good());
+        let script = Script::new([good().to_json(), patch.to_string()]);
+        let error = contract.tries(1).model(script).ask().await.unwrap_err();
+        assert!(error.to_string().contains("changes it twice"), "{patch}: {error}");
+    }
 }
 
 #[tokio::test(start_paused = true)]

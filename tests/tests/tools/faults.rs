@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use contract_runtime::model::{ModelError, Reply, Request, Stop};
 use contract_runtime::{CallExt, Contract, ErrorKind, Model, Recording, tools};
-use contract_tests::fixtures::{ADA, Person, TOO_OLD, ada};
+use contract_tests::fixtures::{ADA, Person, TOO_OLD, ada, last_turn};
 use tokio::sync::Notify;
 
 use crate::{Email, results, send, together};
@@ -54,11 +54,12 @@ impl World {
     /// A model that writes to whomever it has no result for, and does so again after any complaint.
     async fn reply(&self, request: Request) -> Result<Reply, ModelError> {
         let was_sent_to = results(&request).len();
+        let complaint = last_turn(&request);
         let reply = match (was_sent_to, request.forbid_calls) {
             (0, _) if !request.forbid_calls => together([send("bo"), send("cy")]),
             (2, false) => send("di"),
             (_, false) if request.turns.len() == 5 => TOO_OLD.into(),
-            _ if request.turns.last().unwrap().text().contains("/age") => {
+            _ if complaint.contains("/age") && !complaint.contains("no tool") => {
                 together(RECIPIENTS.map(send))
             }
             _ => ADA.into(),

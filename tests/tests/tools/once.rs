@@ -1,9 +1,11 @@
-use contract_runtime::model::{ModelError, Reply, Stop};
-use contract_runtime::testing::{Script, cut_off};
-use contract_runtime::{Contract, ErrorKind};
-use contract_tests::fixtures::{ADA, Person, TOO_OLD, ada};
+use std::future::pending;
 
-use crate::{Outbox, results, send, together};
+use contract_runtime::model::{ModelError, Reply, Stop};
+use contract_runtime::testing::{Script, cut_off, tool_call};
+use contract_runtime::{Contract, ErrorKind, tools};
+use contract_tests::fixtures::{ADA, Person, TOO_OLD, ada, last_turn};
+
+use crate::{Email, Outbox, results, send, together};
 
 /// Runs the script to a good answer, and gives whom was written to and which requests forbade calls.
 async fn run(script: Script) -> (Vec<String>, Vec<bool>) {
@@ -62,4 +64,39 @@ async fn text_beside_a_forbidden_call_is_not_a_plain_answer() {
         Script::new(["".into(), together(["One moment.".into(), send("bo")]), "Done.".into()]);
     let answer = Contract::<String>::new("Do it.").tools(outbox.tool()).model(script).ask().await;
     assert_eq!((answer.unwrap(), outbox.sent()), ("Done.".into(), vec![]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_forbidden_call_is_no_answer_and_hides_no_fault() {
+    let outbox = Outbox::default();
+    let preamble = together(["I must first look up orders [17, 18].".into(), send("bo")]);
+    let script = Script::new(["[-5]".into(), preamble, together(["[5]".into(), send("bo")])]);
+    let contract = Contract::<Vec<u32>>::new("List.").tools(outbox.tool()).model(&script);
+    assert_eq!((contract.ask().await.unwrap(), outbox.sent()), (vec![5], vec![]));
+    assert!(last_turn(&script.requests()[2]).contains("found -5"));
+}
+
+/// A contract whose one tool call never ends.
+fn stuck() -> Contract<'static, Person> {
+    let hang = tools::from_fn("send", "Send.", |_: Email| pending::<Result<(), String>>());
+    Contract::new("Do it.").tools(hang).model(Script::new([send("bo")]))
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_timeout_of_the_whole_call_names_the_tool_call_that_it_cut() {
+    let error = stuck().timeout(1).ask().await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Timeout);
+    assert!(error.to_string().contains("`send` may or may not have taken effect"), "{error}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_unknown_outcome_inside_a_tool_ends_the_outer_contract_too() {
+    for inner in [stuck().tool_timeout(1), stuck().timeout(1)] {
+        let delegate = tools::from_fn("delegate", "Pass it on.", |_: Email| inner.clone().ask());
+        let script = Script::new([tool_call("delegate", r#"{"to": "bo"}"#), ADA.into()]);
+        let outer = Contract::<Person>::new("Do it.").tools(delegate).model(script);
+        let error = outer.ask().await.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::UnknownOutcome);
+        assert!(error.to_string().contains("`send`"), "{error}");
+    }
 }
