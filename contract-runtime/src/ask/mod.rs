@@ -12,7 +12,6 @@ mod round;
 mod verbose;
 
 use std::any::TypeId;
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -70,12 +69,14 @@ impl<'a, T: DeserializeOwned + JsonSchema> Ask<'a, T> {
     pub(crate) fn new(
         site: Site<'a>,
         task: Task,
-        options: Options<'a>,
+        mut options: Options<'a>,
         input: Input,
     ) -> Result<Self> {
-        let own_shape = (typeid::of::<T>() != TypeId::of::<String>() || options.schema.is_some())
-            .then(Shape::of::<T>);
-        let inner = Untyped::new(site, task, options, own_shape, input);
+        let shape = match options.schema.take() {
+            Some(schema) => Some(schema.and_then(|schema| schema.narrowing::<T>())),
+            None => (typeid::of::<T>() != TypeId::of::<String>()).then(Shape::of::<T>),
+        };
+        let inner = Untyped::new(site, task, options, shape, input);
         Ok(Self { inner: inner.map_err(|failure| site.fail(failure))?, decode })
     }
 }
@@ -135,10 +136,8 @@ struct Untyped<'a> {
     site: Site<'a>,
     task: Task,
     driver: Driver<'a>,
-    /// The type's own shape, or `None` for plain text.
-    own_shape: Option<Shape>,
-    /// The `schema` option, which the answer must fit first.
-    schema: Option<Shape>,
+    /// `None` for plain text.
+    shape: Option<Shape>,
     post_is_final: bool,
     checking: Option<Timer<'a>>,
 }
@@ -147,12 +146,11 @@ impl<'a> Untyped<'a> {
     fn new(
         site: Site<'a>,
         task: Task,
-        mut options: Options<'a>,
-        own_shape: Option<Result<Shape, SchemaError>>,
+        options: Options<'a>,
+        shape: Option<Result<Shape, SchemaError>>,
         input: Input,
     ) -> Result<Box<Self>, Failure> {
-        let own_shape = own_shape.transpose().map_err(Failure::config)?;
-        let schema = options.schema.take().transpose().map_err(Failure::config)?;
+        let shape = shape.transpose().map_err(Failure::config)?;
         let policy = site.scope.policy.as_ref().map_or(options.policy, |p| p.or(&options.policy));
         let mut limits = Limits::new(&policy).map_err(Failure::config)?;
         let number = match &task {
@@ -164,10 +162,9 @@ impl<'a> Untyped<'a> {
             }
         };
         let post_is_final = options.post_is_final;
-        let shape = schema.as_ref().or(own_shape.as_ref());
-        let driver =
-            Driver::new(site, number, limits, options, shape, input).map_err(Failure::config)?;
-        Ok(Box::new(Self { site, task, driver, own_shape, schema, post_is_final, checking: None }))
+        let driver = Driver::new(site, number, limits, options, shape.as_ref(), input)
+            .map_err(Failure::config)?;
+        Ok(Box::new(Self { site, task, driver, shape, post_is_final, checking: None }))
     }
 
     /// Boxed, so that a user's crate neither compiles the loop nor spends its recursion limit on it.
@@ -181,26 +178,17 @@ impl<'a> Untyped<'a> {
     }
 
     fn read<T>(&self, decode: Decode<T>) -> Result<Reading<T>, Rejection> {
-        decode(self.own_shape.as_ref(), &self.text_for_type(&self.driver.answer())?)
-    }
-
-    /// The answer as the type itself is to read it.
-    fn text_for_type<'t>(&self, answer: &'t str) -> Result<Cow<'t, str>, Rejection> {
-        if let Some(schema) = &self.schema {
-            let Reading { value, repairs } = read_json(schema, answer)?;
-            self.driver.note_repairs(repairs);
-            return Ok(value.into());
+        let answer = self.driver.answer();
+        if self.shape.is_some() {
+            return decode(self.shape.as_ref(), &answer);
         }
-        if self.own_shape.is_some() {
-            return Ok(answer.into());
-        }
-        let text = read_text(answer).filter(|text| !text.is_empty());
-        text.ok_or_else(|| unreadable("the reply must hold an answer"))
+        let text = read_text(&answer).filter(|text| !text.is_empty());
+        decode(None, &text.ok_or_else(|| unreadable("the reply must hold an answer"))?)
     }
 
     /// The answer as strict JSON, unless it is plain text.
     fn draft(&self) -> Option<String> {
-        let shape = self.schema.as_ref().or(self.own_shape.as_ref())?;
+        let shape = self.shape.as_ref()?;
         read_json(shape, &self.driver.answer()).map_or_else(|no| no.draft, |json| Some(json.value))
     }
 

@@ -53,7 +53,7 @@ macro_rules! option_setters {
             model(model: impl $crate::options::IntoModel) => model = Some(model.choice());
             /// The model that takes over the remedies.
             remedy_model(model: impl $crate::options::IntoModel) => remedy_model = Some(model.choice());
-            /// A schema, known only at run time, that the answer must fit as well as its type.
+            /// A schema, known only at run time, which is merged with that of the answer's type.
             schema(schema: impl std::borrow::Borrow<schemars::Schema>)
                 => schema = Some($crate::Shape::new(schema.borrow()));
             /// The sampling temperature. By default none is sent.

@@ -9,6 +9,8 @@ use super::{SchemaError, Shape};
 use crate::lock;
 
 type Compiled = Result<Shape, SchemaError>;
+/// It is bounded by the number of types in the program.
+pub(super) type ByType = Mutex<BTreeMap<TypeId, Compiled>>;
 
 /// How many run-time schemas are kept, and the most bytes that one of them may have.
 const RECENT: usize = 32;
@@ -16,7 +18,7 @@ const MAX_KEPT_BYTES: usize = 256 << 10;
 
 /// The shape of a type. After a thread's first use of it, this takes no lock.
 pub(super) fn of_type(id: TypeId, compile: fn() -> Compiled) -> Compiled {
-    static SHARED: Mutex<BTreeMap<TypeId, Compiled>> = Mutex::new(BTreeMap::new());
+    static SHARED: ByType = Mutex::new(BTreeMap::new());
     thread_local! {
         static LOCAL: RefCell<BTreeMap<TypeId, Compiled>> = const { RefCell::new(BTreeMap::new()) };
     }
@@ -24,15 +26,19 @@ pub(super) fn of_type(id: TypeId, compile: fn() -> Compiled) -> Compiled {
     if let Ok(Some(hit)) = LOCAL.try_with(|local| local.borrow().get(&id).cloned()) {
         return hit;
     }
-    let shared = lock(&SHARED).get(&id).cloned();
-    let compiled = shared.unwrap_or_else(|| {
-        // Not under the lock, since this runs the user's `JsonSchema` impl.
-        let compiled = compile();
-        lock(&SHARED).entry(id).or_insert(compiled).clone()
-    });
+    let compiled = in_table(&SHARED, id, compile);
     // This fails only while the thread ends.
     _ = LOCAL.try_with(|local| local.borrow_mut().insert(id, compiled.clone()));
     compiled
+}
+
+pub(super) fn in_table(table: &ByType, id: TypeId, compile: impl FnOnce() -> Compiled) -> Compiled {
+    let known = lock(table).get(&id).cloned();
+    known.unwrap_or_else(|| {
+        // Not under the lock, since this may run the user's `JsonSchema` impl.
+        let compiled = compile();
+        lock(table).entry(id).or_insert(compiled).clone()
+    })
 }
 
 /// The shape of a run-time schema. The key is its text, since `Value`s that differ in the order of

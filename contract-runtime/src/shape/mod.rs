@@ -2,11 +2,13 @@
 //!
 //! [`compile`](mod@compile) makes a graph of [`node`]s, and all else reads that graph: [`rules`] judges a
 //! value, [`notation`] writes for a model, [`dialect`] for a provider, and [`patch`] takes a part.
+//! [`narrow`] compiles a type together with a run-time schema.
 
 mod cache;
 mod compile;
 mod dialect;
 mod graph;
+mod narrow;
 pub(crate) mod node;
 mod notation;
 mod patch;
@@ -36,6 +38,8 @@ struct Compiled {
     /// One for each [`Dialect`].
     native: [OnceLock<Option<Box<RawValue>>>; 4],
     parameters: OnceLock<Box<RawValue>>,
+    /// This schema merged with each return type that it was used with.
+    narrowed: cache::ByType,
 }
 
 impl Shape {
@@ -59,16 +63,36 @@ impl Shape {
     }
 
     fn compile(schema: Value, origin: Origin) -> Result<Self, SchemaError> {
-        let nodes = compile(&schema, origin)?;
+        let nodes = compile(&[(&schema, origin)])?;
         Ok(Self::assemble(schema, nodes, NodeId(0)))
     }
 
     fn assemble(schema: Value, nodes: Vec<Node>, root: NodeId) -> Self {
-        let (allows_null, notation, native, parameters) = Default::default();
-        Self(Arc::new(Compiled { schema, nodes, root, allows_null, notation, native, parameters }))
+        let (allows_null, notation, native, parameters, narrowed) = Default::default();
+        Self(Arc::new(Compiled {
+            schema,
+            nodes,
+            root,
+            allows_null,
+            notation,
+            native,
+            parameters,
+            narrowed,
+        }))
     }
 
-    /// The JSON Schema.
+    /// For a shape that is still being made, and so has no other handle.
+    fn with_schema(mut self, schema: Value) -> Self {
+        if let Some(compiled) = Arc::get_mut(&mut self.0) {
+            compiled.schema = schema;
+        }
+        self
+    }
+
+    /// The JSON Schema, as one whole document.
+    ///
+    /// That of a patch, or of a type merged with the `schema` option, is written anew. It has no
+    /// docs, and may leave out a rule that is still enforced, such as `uniqueItems`.
     pub fn schema(&self) -> &Value {
         &self.0.schema
     }
@@ -114,6 +138,13 @@ impl fmt::Debug for Shape {
 /// A schema that is malformed, or has a keyword that cannot be enforced.
 #[derive(Clone, Debug)]
 pub struct SchemaError(String);
+
+impl SchemaError {
+    /// About no one keyword.
+    fn whole(problem: &str) -> Self {
+        Self(format!("the schema {problem}"))
+    }
+}
 
 impl fmt::Display for SchemaError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -194,3 +194,8 @@ impl Object {
         self.fields.get(*self.names.get(name)?)
     }
 }
+
+pub(super) fn add(nodes: &mut Vec<Node>, kind: Kind) -> NodeId {
+    nodes.push(kind.into());
+    NodeId(nodes.len() - 1)
+}

@@ -1,11 +1,10 @@
 //! The shape of a patch: new values for a few places of an answer.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::node::{Field, Kind, Node, NodeId, Object, Others, Union};
+use super::node::{Field, Kind, NodeId, Object, Others, Union, add};
 use super::{Shape, dialect};
 
 impl Shape {
@@ -28,10 +27,9 @@ impl Shape {
             fields.push(Field { name: pointer.into(), node, required: true, doc, default: None });
         }
         let root = add(&mut nodes, Kind::Object(Object::new(fields, Others::Denied)));
-        let mut patch = Self::assemble(Value::Null, nodes, root);
+        let patch = Self::assemble(Value::Null, nodes, root);
         let schema = dialect::standard(&patch)?;
-        Arc::get_mut(&mut patch.0)?.schema = schema;
-        Some(patch)
+        Some(patch.with_schema(schema))
     }
 
     /// Follows a pointer through the answer and the shape together. Only its last step may be
@@ -76,9 +74,4 @@ fn member(object: &Object, key: &str) -> Option<NodeId> {
     let patterned = || object.patterned.iter().find(|(pattern, _)| pattern.regex.is_match(key));
     let field = object.field(key).map(|field| field.node);
     field.or_else(|| patterned().map(|&(_, id)| id)).or(object.others.held())
-}
-
-fn add(nodes: &mut Vec<Node>, kind: Kind) -> NodeId {
-    nodes.push(kind.into());
-    NodeId(nodes.len() - 1)
 }

@@ -199,8 +199,8 @@ async fn a_grammar_has_no_bound_that_it_cannot_take() {
         (json!({"type": "integer", "minimum": 10_i64.pow(18)}), json!({"type": "integer"})),
         (json!({"type": "string", "maxLength": 100_000}), json!({"type": "string"})),
         (
-            json!({"type": "string", "minLength": 3, "maxLength": 2}),
-            json!({"type": "string", "minLength": 3}),
+            json!({"items": {"minLength": 3, "maxLength": 2}}),
+            json!({"type": "array", "items": {"type": "string", "minLength": 3}}),
         ),
     ];
     for (json, expected) in cases {

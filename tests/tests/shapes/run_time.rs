@@ -64,6 +64,7 @@ async fn what_cannot_be_enforced_is_a_config_error_before_any_request() {
         (json!({"$ref": "#/$defs/missing"}), "`$ref`"),
         (json!({"anyOf": [{"$ref": "#"}]}), "leads in a circle"),
         (json!({"enum": []}), "allows no value"),
+        (json!({"items": {"minLength": 3, "maxLength": 2}, "minItems": 1}), "no value at `/0`"),
         (deep, "levels deep"),
         (json!({"allOf": Vec::from_iter((0..30).map(choice))}), "too many combinations"),
     ];

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::scalars::counted;
-use super::source::{At, entries, items};
-use super::{BYTES_PER_VALUE, Compiler, Part};
+use super::source::{At, distinct, entries, items};
+use super::{BYTES_PER_VALUE, Compiler, Origin, Part};
 use crate::shape::SchemaError;
 use crate::shape::node::{Field, List, Object, Others};
 
@@ -61,10 +61,21 @@ impl<'a> Compiler<'a> {
             fields.push(self.field(name, &schemas, is_required.contains(name))?);
         }
         let schemas = self.schemas_for(rules, Key::Other)?;
-        let is_struct = keys("properties").next().is_some();
+        let is_struct = |origin| {
+            let mut rules = self.source.written_in(origin, rules);
+            rules.any(|schema| entries(&schema["properties"]).next().is_some())
+        };
+        // A Rust map of `Value`s, like a `Value`, asks for no more than a run-time schema lists.
+        let says_nothing =
+            |&schema: &&'a Value| schema == true && self.source.origin(schema) == Origin::Derived;
+        let ignores_others = if is_struct(Origin::Derived) {
+            schemas.is_empty()
+        } else {
+            is_struct(Origin::RunTime) && schemas.iter().all(says_nothing)
+        };
         let others = if schemas.iter().any(|&schema| schema == false) {
             Others::Denied
-        } else if schemas.is_empty() && is_struct {
+        } else if ignores_others {
             Others::Ignored
         } else {
             Others::Hold(self.node_of(&schemas)?)
@@ -162,9 +173,4 @@ impl<'a> Compiler<'a> {
         }
         Ok(self.scopes.entry(At(schema)).or_insert(scope))
     }
-}
-
-fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
-    let mut seen = HashSet::new();
-    names.filter(move |&name| seen.insert(name))
 }

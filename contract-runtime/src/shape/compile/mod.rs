@@ -1,10 +1,11 @@
-//! From a JSON Schema to the graph of [`node`](super::node).
+//! From JSON Schemas to the graph of [`node`](super::node).
 //!
 //! Each node stands for a list of [`Part`]s of the schema that all apply to one value. `$ref` and
 //! `allOf` lengthen the list, and `anyOf` and `oneOf` split it into a list for each branch. Equal
 //! lists share a node, which is what closes the cycles of recursive types.
 
 mod containers;
+mod dead_end;
 mod format;
 mod pattern;
 mod scalars;
@@ -18,8 +19,8 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use super::SchemaError;
-use super::node::{Kind, Node, NodeId, Union};
-use source::{At, Source, constants, entries, items};
+use super::node::{self, Kind, Node, NodeId, Union};
+use source::{At, Source, constants, distinct, entries, items};
 use types::Types;
 
 /// How deep a schema's JSON may nest.
@@ -41,20 +42,27 @@ pub(super) enum Origin {
     RunTime,
 }
 
-/// The nodes of `schema`, with its root first.
-pub(super) fn compile(schema: &Value, origin: Origin) -> Result<Vec<Node>, SchemaError> {
-    let steps = FREE_STEPS + STEPS_PER_VALUE * weigh(schema)?;
-    let mut compiler = Compiler {
-        source: Source::check(schema, origin)?,
-        nodes: Vec::new(),
-        ids: HashMap::new(),
-        pending: Vec::new(),
-        scopes: HashMap::new(),
-        steps,
-    };
-    compiler.node_of(&[schema])?;
+/// The nodes of the values that fit each of `documents`, with the root first. Fields and docs come
+/// in the order of the documents.
+pub(super) fn compile(documents: &[(&Value, Origin)]) -> Result<Vec<Node>, SchemaError> {
+    let mut compiler = Compiler { steps: FREE_STEPS, ..Compiler::default() };
+    for &(schema, origin) in documents {
+        compiler.steps += STEPS_PER_VALUE * weigh(schema)?;
+        compiler.source.add(schema, origin)?;
+    }
+    compiler.intern(compiler.parts_of(&compiler.source.roots))?;
     while let Some((id, parts)) = compiler.pending.pop() {
         compiler.nodes[id.0] = compiler.build(&parts)?;
+    }
+    if let Some(path) = dead_end::find(&compiler.nodes) {
+        let place = match source::pointer(&path).escape_debug().to_string() {
+            root if root.is_empty() => "for the answer".into(),
+            pointer => format!("at `{pointer}` in the answer"),
+        };
+        return Err(SchemaError::whole(&match documents {
+            [_] => format!("allows no value {place}"),
+            _ => format!("allows no value {place} that the return type allows too"),
+        }));
     }
     compiler.settle_unions()?;
     Ok(compiler.nodes)
@@ -75,7 +83,7 @@ pub(super) fn weigh(value: &Value) -> Result<usize, SchemaError> {
         .map(|inner| inner + 1)
     }
     within(value, MAX_DEPTH)
-        .ok_or_else(|| SchemaError(format!("the schema nests more than {MAX_DEPTH} levels deep")))
+        .ok_or_else(|| SchemaError::whole(&format!("nests more than {MAX_DEPTH} levels deep")))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -102,6 +110,7 @@ struct Parts<'a> {
     visited: HashSet<At<'a>>,
 }
 
+#[derive(Default)]
 struct Compiler<'a> {
     source: Source<'a>,
     nodes: Vec<Node>,
@@ -117,13 +126,12 @@ impl<'a> Compiler<'a> {
     fn spend(&mut self, steps: usize) -> Result<(), SchemaError> {
         let problem = "has too many combinations of `allOf`, `anyOf`, `oneOf` and `$ref` to merge";
         let left = self.steps.checked_sub(steps);
-        self.steps = left.ok_or_else(|| self.source.error(self.source.root, problem))?;
+        self.steps = left.ok_or_else(|| SchemaError::whole(problem))?;
         Ok(())
     }
 
     fn add(&mut self, kind: Kind) -> NodeId {
-        self.nodes.push(kind.into());
-        NodeId(self.nodes.len() - 1)
+        node::add(&mut self.nodes, kind)
     }
 
     /// The node of the values that fit all of `schemas`.
@@ -205,18 +213,19 @@ impl<'a> Compiler<'a> {
     }
 
     fn name(&self, schema: &'a Value) -> Option<&'a str> {
-        let title = || schema["title"].as_str().filter(|_| At(schema) == At(self.source.root));
+        let title = || schema["title"].as_str().filter(|_| self.source.is_root(schema));
         self.source.names.get(&At(schema)).copied().or_else(title)
     }
 
-    /// The titles and descriptions of `schemas`, less a title that only repeats `name`.
+    /// The titles and descriptions of `schemas`, each once, less a title that is only a name.
     fn doc(&mut self, schemas: &[&'a Value], name: &str) -> Result<Option<String>, SchemaError> {
         let letters = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
         let lines = schemas.iter().flat_map(|schema| {
-            let title = schema["title"].as_str().filter(|title| letters(title) != letters(name));
+            let title = schema["title"].as_str().filter(|_| !self.source.is_root(schema));
+            let title = title.filter(|title| letters(title) != letters(name));
             title.into_iter().chain(schema["description"].as_str())
         });
-        let doc = lines.map(str::trim).collect::<Vec<_>>().join("\n");
+        let doc = distinct(lines.map(str::trim)).collect::<Vec<_>>().join("\n");
         self.spend((doc.len() + name.len()) / BYTES_PER_VALUE)?;
         Ok(Some(doc).filter(|doc| !doc.trim().is_empty()))
     }
@@ -262,22 +271,16 @@ impl<'a> Compiler<'a> {
         if rules.iter().any(|&schema| schema == false) {
             return Ok(Kind::Never);
         }
-        let declared = rules.iter().filter_map(|schema| Types::parse(&schema["type"]));
-        let declared = declared.reduce(|a, b| a & b);
-        let keywords = rules.iter().flat_map(|schema| entries(schema));
-        let constrained =
-            keywords.fold(Types::NONE, |all, (key, value)| all | Types::constrained_by(key, value));
-        let listed = rules.iter().find_map(|schema| constants(schema));
-        // Whoever writes `properties` and no `type` wants an object, not just any number or string.
-        let inferred = constrained != Types::NONE && listed.is_none();
-        let mut types = declared.unwrap_or(if inferred { constrained } else { Types::ALL });
+        // Each document on its own, or the Rust type's `type` would void the other's keywords.
+        let allowed = |origin| Types::allowed_by(&self.source.written_in(origin, rules));
+        let mut types = allowed(Origin::Derived) & allowed(Origin::RunTime);
         if scalars::excluded(rules).any(Value::is_null) {
             types = types & Types::NOT_NULL;
         }
 
         let mut kinds = Vec::new();
-        if let Some(listed) = listed {
-            kinds = self.literals(rules, listed, types, constrained)?;
+        if let Some(listed) = rules.iter().find_map(|schema| constants(schema)) {
+            kinds = self.literals(rules, listed, types)?;
         } else {
             if types.meets(Types::OBJECT) {
                 kinds.push(Kind::Object(self.object(rules)?));

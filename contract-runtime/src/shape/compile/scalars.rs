@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 
-use super::source::{constants, count, items};
+use super::source::{constants, count, distinct, items};
 use super::types::Types;
 use super::{Compiler, format, weigh};
 use crate::shape::SchemaError;
@@ -45,7 +45,9 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn text(&mut self, rules: &[&'a Value]) -> Result<Text, SchemaError> {
         let mut format: Option<Format> = None;
-        for value in rules.iter().filter_map(|schema| schema.get("format")) {
+        // Of two that agree the last counts, which is the stricter one of a run-time schema.
+        for &schema in rules {
+            let Some(value) = schema.get("format") else { continue };
             self.spend(weigh(value)?)?;
             let name = value.as_str().unwrap_or_default();
             if format.as_ref().is_some_and(|format| format.name != name) {
@@ -53,14 +55,16 @@ impl<'a> Compiler<'a> {
                     .source
                     .error(value, "conflicts with another format of that value"));
             }
-            let admits = format::string_check(name, self.source.origin);
+            let admits = format::string_check(name, self.source.origin(schema));
             format = admits.map(|admits| Format { name: name.to_owned(), admits }).or(format);
         }
         let sources =
             self.copy(rules.iter().filter_map(|schema| schema.get("pattern")), Value::as_str)?;
         Ok(Text {
             length: counted(rules, "minLength", "maxLength"),
-            patterns: sources.iter().filter_map(|p| self.source.patterns.get(p).cloned()).collect(),
+            patterns: distinct(sources.into_iter())
+                .filter_map(|p| self.source.patterns.get(p).cloned())
+                .collect(),
             format,
             excluded: self.copy(excluded(rules), |value| value.as_str().map(str::to_owned))?,
         })
@@ -72,12 +76,12 @@ impl<'a> Compiler<'a> {
         rules: &[&'a Value],
         listed: &'a [Value],
         types: Types,
-        constrained: Types,
     ) -> Result<Vec<Kind>, SchemaError> {
         let (numeric, text) = (self.numeric(rules, false)?, self.text(rules)?);
         let mut values: Vec<_> =
             listed.iter().filter(|value| types.meets(Types::of(value))).collect();
-        let unchecked = constrained & (Types::ARRAY | Types::OBJECT);
+        let unchecked =
+            Types::constrained_in(rules.iter().copied()) & (Types::ARRAY | Types::OBJECT);
         if let Some(value) = values.iter().find(|value| unchecked.meets(Types::of(value))) {
             let problem = "is a constant array or object, which cannot have other constraints too";
             return Err(self.source.error(value, problem));

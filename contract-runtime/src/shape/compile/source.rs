@@ -1,4 +1,4 @@
-//! A schema as it was written: every keyword checked, and every `$ref` resolved.
+//! The schemas as they were written: every keyword checked, and every `$ref` resolved.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{Hash, Hasher};
@@ -37,50 +37,61 @@ impl Hash for At<'_> {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Source<'a> {
-    pub(super) root: &'a Value,
-    pub(super) origin: Origin,
+    pub(super) roots: Vec<&'a Value>,
     pub(super) patterns: Patterns<'a>,
     /// The name of each definition.
     pub(super) names: HashMap<At<'a>, &'a str>,
-    schemas: HashSet<At<'a>>,
-    /// Each schema that has a `$ref`, in the order written.
+    origins: HashMap<At<'a>, Origin>,
+    /// Each schema whose `$ref` is yet to be resolved, in the order written.
     referrers: Vec<&'a Value>,
     targets: HashMap<At<'a>, &'a Value>,
 }
 
 impl<'a> Source<'a> {
-    /// After this, each keyword is known to hold a value of the right form.
-    pub(super) fn check(root: &'a Value, origin: Origin) -> Result<Self, SchemaError> {
-        let mut source = Self {
-            root,
-            origin,
-            patterns: Patterns::default(),
-            names: HashMap::new(),
-            schemas: HashSet::new(),
-            referrers: Vec::new(),
-            targets: HashMap::new(),
-        };
-        source.check_schema(root, false)?;
-        for &referrer in &source.referrers {
+    /// Adds a document. After this, each of its keywords is known to hold a value of the right form.
+    pub(super) fn add(&mut self, root: &'a Value, origin: Origin) -> Result<(), SchemaError> {
+        self.roots.push(root);
+        self.check_schema(root, origin, false)?;
+        let referrers = std::mem::take(&mut self.referrers);
+        for &referrer in &referrers {
             let reference = &referrer["$ref"];
             let target = reference.as_str().and_then(|uri| root.pointer(&fragment(uri)?));
-            let target = target.filter(|&target| source.schemas.contains(&At(target)));
+            let target = target.filter(|&target| self.origins.contains_key(&At(target)));
             let problem = "must point to a schema in this document, as `#/$defs/Name` does; \
                 nothing is ever fetched";
-            let target = target.ok_or_else(|| source.error(reference, problem))?;
-            source.targets.insert(At(referrer), target);
+            let target = target.ok_or_else(|| self.error(reference, problem))?;
+            self.targets.insert(At(referrer), target);
         }
         let mut heights = HashMap::new();
-        for &referrer in &source.referrers {
-            if source.height(referrer, MAX_NESTING, &mut heights).is_none() {
+        for referrer in referrers {
+            if self.height(referrer, MAX_NESTING, &mut heights).is_none() {
                 let problem = format!(
                     "leads in a circle, or over {MAX_NESTING} steps, with no object or array between"
                 );
-                return Err(source.error(&referrer["$ref"], &problem));
+                return Err(self.error(&referrer["$ref"], &problem));
             }
         }
-        Ok(source)
+        Ok(())
+    }
+
+    pub(super) fn is_root(&self, schema: &Value) -> bool {
+        self.roots.iter().any(|&root| ptr::eq(root, schema))
+    }
+
+    /// That of the document which holds `schema`.
+    pub(super) fn origin(&self, schema: &'a Value) -> Origin {
+        self.origins.get(&At(schema)).copied().unwrap_or(Origin::RunTime)
+    }
+
+    /// Those of `schemas` that are in a document of this origin.
+    pub(super) fn written_in(
+        &self,
+        origin: Origin,
+        schemas: &[&'a Value],
+    ) -> impl Iterator<Item = &'a Value> + Clone {
+        schemas.iter().copied().filter(move |schema| self.origin(schema) == origin)
     }
 
     /// Where the `$ref` of `schema` leads.
@@ -96,12 +107,9 @@ impl<'a> Source<'a> {
 
     /// An error about `value`, which is a part of the schema.
     pub(super) fn error(&self, value: &Value, problem: &str) -> SchemaError {
-        let mut path = path_to(self.root, value).unwrap_or_default();
-        let Some(keyword) = path.pop() else { return SchemaError(format!("the schema {problem}")) };
-        let place: String = path
-            .iter()
-            .flat_map(|key| ["/".into(), key.replace('~', "~0").replace('/', "~1")])
-            .collect();
+        let mut path = self.roots.iter().find_map(|root| path_to(root, value)).unwrap_or_default();
+        let Some(keyword) = path.pop() else { return SchemaError::whole(problem) };
+        let place = pointer(&path);
         let (keyword, place) = (keyword.escape_debug(), place.escape_debug());
         SchemaError(format!("in the schema, `{keyword}` at `#{place}` {problem}"))
     }
@@ -125,15 +133,20 @@ impl<'a> Source<'a> {
     }
 
     /// `rebased` says that an `$id` above has changed what `#` means.
-    fn check_schema(&mut self, schema: &'a Value, rebased: bool) -> Result<(), SchemaError> {
-        self.schemas.insert(At(schema));
+    fn check_schema(
+        &mut self,
+        schema: &'a Value,
+        origin: Origin,
+        rebased: bool,
+    ) -> Result<(), SchemaError> {
+        self.origins.insert(At(schema), origin);
         let keywords = match schema {
             Value::Object(keywords) => keywords,
             Value::Bool(_) => return Ok(()),
             _ => return Err(self.error(schema, "must be a schema: an object or a boolean")),
         };
         let has_base = schema["$id"].as_str().is_some_and(|id| !id.starts_with('#'));
-        let rebased = rebased || (has_base && At(schema) != At(self.root));
+        let rebased = rebased || (has_base && !self.is_root(schema));
         for (keyword, value) in keywords {
             if keyword == "$ref" {
                 if rebased {
@@ -141,16 +154,21 @@ impl<'a> Source<'a> {
                 }
                 self.referrers.push(schema);
             }
-            let inner = self.check_keyword(keyword, value);
+            let inner = self.check_keyword(keyword, value, origin);
             for inner in inner.map_err(|problem| self.error(value, &problem))? {
-                self.check_schema(inner, rebased)?;
+                self.check_schema(inner, origin, rebased)?;
             }
         }
         Ok(())
     }
 
     /// Gives the schemas that the keyword holds.
-    fn check_keyword(&mut self, keyword: &str, value: &'a Value) -> Result<Vec<&'a Value>, String> {
+    fn check_keyword(
+        &mut self,
+        keyword: &str,
+        value: &'a Value,
+        origin: Origin,
+    ) -> Result<Vec<&'a Value>, String> {
         let must_be =
             |holds: bool, form: &str| holds.then(Vec::new).ok_or_else(|| format!("must be {form}"));
         let among = |words: &str| words.split(' ').any(|word| word == keyword);
@@ -199,7 +217,7 @@ impl<'a> Source<'a> {
             "format" => {
                 let name = value.as_str().ok_or("must be a string")?;
                 let known = format::numeric_range(name).is_some()
-                    || format::string_check(name, self.origin).is_some();
+                    || format::string_check(name, origin).is_some();
                 known.then(Vec::new).ok_or_else(|| format!("is {value}, which cannot be enforced"))
             }
             "not" => must_be(
@@ -235,6 +253,15 @@ pub(super) fn constants(schema: &Value) -> Option<&[Value]> {
 #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "it saturates")]
 pub(super) fn count(value: &Value) -> Option<usize> {
     value.as_f64().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as usize)
+}
+
+pub(super) fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+    let mut seen = HashSet::new();
+    texts.filter(move |&text| seen.insert(text))
+}
+
+pub(super) fn pointer(path: &[String]) -> String {
+    path.iter().flat_map(|key| ["/".into(), key.replace('~', "~0").replace('/', "~1")]).collect()
 }
 
 /// The JSON Pointer in a URI that is only a fragment.

@@ -4,6 +4,7 @@ use std::ops::{BitAnd, BitOr};
 
 use serde_json::Value;
 
+use super::source::{constants, entries};
 use crate::shape::rules::is_whole;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +74,23 @@ impl Types {
             | "maxProperties" => Self::OBJECT,
             _ => Self::NONE,
         }
+    }
+
+    /// The types whose values any keyword of `schemas` constrains.
+    pub(super) fn constrained_in<'a>(schemas: impl Iterator<Item = &'a Value>) -> Self {
+        let keywords = schemas.flat_map(entries);
+        keywords.fold(Self::NONE, |all, (key, value)| all | Self::constrained_by(key, value))
+    }
+
+    /// The types that a value may have under all of `schemas`.
+    pub(super) fn allowed_by<'a>(schemas: &(impl Iterator<Item = &'a Value> + Clone)) -> Self {
+        let declared = schemas.clone().filter_map(|schema| Self::parse(&schema["type"]));
+        declared.reduce(|a, b| a & b).unwrap_or_else(|| {
+            // Whoever writes `properties` and no `type` wants an object, not just any number or string.
+            let constrained = Self::constrained_in(schemas.clone());
+            let is_listed = schemas.clone().any(|schema| constants(schema).is_some());
+            if constrained == Self::NONE || is_listed { Self::ALL } else { constrained }
+        })
     }
 
     pub(super) fn meets(self, other: Self) -> bool {

@@ -23,9 +23,6 @@ impl Compiler<'_> {
                 self.settle(id, MAX_NESTING, &mut settled)?;
             }
         }
-        if self.is_impossible(NodeId(0)) {
-            return Err(self.source.error(self.source.root, "allows no value at all"));
-        }
         Ok(())
     }
 
@@ -50,7 +47,7 @@ impl Compiler<'_> {
         let known = settled.get(&id).copied();
         if known.map_or(1, |known| known.height) > room {
             let problem = format!("has more than {MAX_NESTING} unions within one another");
-            return Err(self.source.error(self.source.root, &problem));
+            return Err(SchemaError::whole(&problem));
         }
         if let Some(known) = known {
             return Ok(known);

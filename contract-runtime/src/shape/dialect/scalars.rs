@@ -32,7 +32,9 @@ impl Subset {
     pub(super) fn string(&self, text: &Text) -> Value {
         let mut schema = json!({"type": "string"});
         self.count(&mut schema, ["minLength", "maxLength"], text.length);
-        self.narrow(&mut schema, "pattern", text.patterns.iter().find_map(|p| portable(&p.source)));
+        let mut sources = text.patterns.iter().map(|pattern| pattern.source.as_str());
+        let as_written = sources.clone().next_back().filter(|_| self.any_pattern).map(String::from);
+        self.narrow(&mut schema, "pattern", sources.find_map(portable).or(as_written));
         if let Some(format) = &text.format
             && self.formats.split(' ').any(|known| known == format.name)
         {

@@ -13,6 +13,8 @@ pub(super) struct Subset {
     pub(super) recursion: bool,
     /// An `enum` of other values than strings.
     pub(super) any_enum: bool,
+    /// Patterns as they were written, and not only the simple ones.
+    pub(super) any_pattern: bool,
     /// The keywords that narrow a value down. Others are left out.
     pub(super) keywords: &'static str,
     pub(super) formats: &'static str,
@@ -55,12 +57,15 @@ impl Size {
     }
 }
 
-pub(super) const STANDARD: Subset = Subset {
+pub(super) const STANDARD: Subset = Subset { any_pattern: true, ..COMMON };
+
+const COMMON: Subset = Subset {
     needs_object_root: false,
     optional_fields: true,
     open_types: true,
     recursion: true,
     any_enum: true,
+    any_pattern: false,
     keywords: "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength \
         pattern minItems maxItems prefixItems",
     formats: "date-time time date duration email hostname ipv4 ipv6 uuid uri",
@@ -83,7 +88,7 @@ const OPENAI_STRICT: Subset = Subset {
         characters: 120_000,
         ..Size::UNLIMITED
     },
-    ..STANDARD
+    ..COMMON
 };
 
 const ANTHROPIC: Subset = Subset {
@@ -93,7 +98,7 @@ const ANTHROPIC: Subset = Subset {
     keywords: "pattern minItems",
     max_count: 1,
     limits: Size { optional_fields: 24, union_fields: 16, ..Size::UNLIMITED },
-    ..STANDARD
+    ..COMMON
 };
 
 const GEMINI: Subset = Subset {
@@ -102,7 +107,7 @@ const GEMINI: Subset = Subset {
     any_enum: false,
     keywords: "minimum maximum minItems maxItems",
     formats: "date-time time date",
-    ..STANDARD
+    ..COMMON
 };
 
 const GRAMMAR: Subset = Subset {
@@ -113,7 +118,7 @@ const GRAMMAR: Subset = Subset {
     max_count: 256,
     // llama.cpp never answers if a bound is nearly as long as its longest integer.
     max_bound: 1e13,
-    ..STANDARD
+    ..COMMON
 };
 
 impl Dialect {
