@@ -37,7 +37,8 @@ pub enum ErrorKind {
     Recording,
     /// An option, schema or model cannot work as given.
     Config,
-    /// An error of your own, wrapped by [`Error::other`](crate::Error::other).
+    /// An error of your own, wrapped by [`Error::other`](crate::Error::other) or, in a report,
+    /// returned by the function.
     Other,
 }
 

@@ -3,12 +3,13 @@
 //! ```text
 //! async fn name(text: &str) -> R {
 //!     let call = &Call::enter("name");
-//!     call.within(async move {
+//!     let result = call.within(async move {
 //!         let text = text;
 //!         let options = Options::default().instruction(..).tries(..);
 //!         /* pre, act */
 //!         { /* the body, with each ask! expanded */ }
-//!     }).await
+//!     }).await;
+//!     result.reported(call)
 //! }
 //! ```
 
@@ -51,9 +52,10 @@ pub(crate) fn expand(contract: &Contract<'_>) -> Function {
     let pre = expander.pre();
     let act = expander.act();
     let body = expander.body();
+    let reported = expander.project(expander.output(), "Returns", "reported");
     let run = code! {
         let __call = &#private::Call::enter(#name);
-        __call.within(async move {
+        let __result = __call.within(async move {
             #hint
             #arguments
             #(#skipped)*
@@ -63,7 +65,8 @@ pub(crate) fn expand(contract: &Contract<'_>) -> Function {
             #act
             #body
         })
-        .await
+        .await;
+        #reported(__result, __call)
     };
     function.body = Some(match function.boxed {
         Some(_) => code!(::std::boxed::Box::pin(async move { #run })),

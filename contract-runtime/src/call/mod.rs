@@ -61,6 +61,14 @@ impl Call {
         }
     }
 
+    /// Notes that the function returned `Err`, unless a failure is noted already. The error is the
+    /// user's, and may hold anything, so its text stays out of the report.
+    pub(crate) fn returned_error(&self) {
+        if self.log.write(|report| report.failure.is_none()) {
+            self.fail(Failure::new(ErrorKind::Other, "the function returned an error"));
+        }
+    }
+
     /// Starts one `ask!`. Bad options are refused here, before any request.
     pub fn ask<'a, T>(&'a self, options: Options<'a>, input: impl Into<Input>) -> Result<Ask<'a, T>>
     where

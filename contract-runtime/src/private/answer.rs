@@ -18,6 +18,10 @@ pub trait Returns {
     type Error;
 
     fn from_result(result: Result<Self::Value, Self::Error>) -> Self;
+
+    /// Tells the `call` how the function ended.
+    #[must_use]
+    fn reported(self, call: &Call) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
@@ -27,6 +31,13 @@ impl<T, E> Returns for Result<T, E> {
 
     fn from_result(result: Self) -> Self {
         result
+    }
+
+    fn reported(self, call: &Call) -> Self {
+        if self.is_err() {
+            call.returned_error();
+        }
+        self
     }
 }
 

@@ -161,3 +161,22 @@ async fn contracts_nest_and_recurse() {
     assert_eq!(total.unwrap(), 34);
     assert_eq!(report.children[0].children[0].name, "inner");
 }
+
+#[tokio::test]
+async fn the_functions_own_error_is_a_failure_in_the_report_without_its_text() {
+    /// Count.
+    #[contract(tries = 0)]
+    async fn count() -> anyhow::Result<u8> {
+        let n = ask!().await?;
+        anyhow::ensure!(n > 0, "a secret");
+        Ok(n)
+    }
+
+    for (reply, kind) in
+        [("1", None), ("0", Some(ErrorKind::Other)), ("x", Some(ErrorKind::Exhausted))]
+    {
+        let (_, report) = count().using(Script::new([reply])).with_report().await;
+        assert_eq!(report.failure.as_ref().map(|failure| failure.kind), kind);
+        assert!(!format!("{:?}", report.failure).contains("secret"));
+    }
+}
