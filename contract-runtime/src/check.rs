@@ -1,12 +1,19 @@
 //! What checks say of a value.
 
-use crate::{Violation, Violations};
+use crate::{BoxError, Violation, Violations};
 
-/// What a check may return: `bool`, or `Result<(), E>` where `E` is a string, a [`Violation`] or
-/// [`Violations`].
+/// What a check may return.
+///
+/// | Type | Meaning |
+/// |---|---|
+/// | `bool` | On `false`, the model reads the check's source text |
+/// | `Result<(), E>` | The model reads `E`: a string, a [`Violation`] or [`Violations`] |
+/// | `Result<bool, E>` | `Ok` is as the `bool`. `E` is any error, and [aborts](Violation::abort) |
 #[diagnostic::on_unimplemented(
     message = "a check cannot return `{Self}`",
-    note = "return `bool`, `Result<(), String>`, `Result<(), Violation>` or `Result<(), Violations>`"
+    label = "return `bool`, `Result<bool, E>`, or `Result<(), E>` with a `String`, `Violation` or `Violations`",
+    note = "to tell the model of another error, add `.map_err(|e| e.to_string())`",
+    note = "to end the call with it, add `.map_err(Violation::abort)`"
 )]
 pub trait Outcome {
     /// What is wrong, if anything. `check` is the check's source text.
@@ -29,6 +36,16 @@ impl<E: Into<Violations>> Outcome for Result<(), E> {
             // An `Err` fails even if it gives no reason.
             Err(violations) if violations.is_empty() => unmet(check).into(),
             Err(violations) => violations,
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Into<BoxError>> Outcome for Result<bool, E> {
+    fn violations(self, check: &str) -> Violations {
+        match self {
+            Ok(holds) => holds.violations(check),
+            Err(error) => Violation::abort(error).into(),
         }
     }
 }

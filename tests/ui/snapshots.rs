@@ -22,7 +22,9 @@ fn snapshots() -> Vec<(String, String)> {
 fn one_mistake_gives_one_error_in_the_users_own_file() {
     for (case, snapshot) in snapshots() {
         let is_message = |line: &&str| line.starts_with("error") || line.starts_with("warning");
-        assert_eq!(snapshot.lines().filter(is_message).count(), 1, "{case}");
+        // A macro cannot see a trait, so the compiler finds the hook missing where it is called too.
+        let expected = if case == "hook_not_in_the_trait.rs" { 2 } else { 1 };
+        assert_eq!(snapshot.lines().filter(is_message).count(), expected, "{case}");
         let place = snapshot.lines().find(|line| line.contains("-->")).unwrap();
         assert!(place.contains(&case), "{case} is blamed on {place}");
     }

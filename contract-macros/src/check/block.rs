@@ -47,6 +47,12 @@ impl<'a> Hooks<'a> {
             let value = value.unwrap_or(Expr::PLACEHOLDER);
             block.settings.push(Setting { name: hook.sig.ident.clone(), kind, value });
         }
+        // Overriding an option that needs `self` is how a method without one does without it.
+        if contract.sig.receiver().is_none() {
+            block.settings.retain(|Setting { name, value, .. }| {
+                !(own.names.contains(name) && mentions(value, &["self"]))
+            });
+        }
         block.overridden_by(own.clone())
     }
 }
@@ -70,16 +76,30 @@ fn getter(hook: &Function, output: &str, contract: &Function) -> syn::Result<Exp
     let Some(output) = hook.output() else {
         bail!(name, "the `{name}` hook returns nothing: {usage}")
     };
-    let callee = callee(hook, contract, blame(output))?;
-    Ok(parse_quote_spanned!(blame(output)=> #callee()))
+    let HookPath { path, receiver } = callee(hook, contract, blame(output))?;
+    Ok(parse_quote_spanned!(blame(output)=> #path(#receiver)))
 }
 
-/// `self.hook` or `Self::hook`, located at `span`, if `contract` can call it.
-pub(super) fn callee(hook: &Function, contract: &Function, span: Span) -> syn::Result<TokenStream> {
+/// How a hook is called.
+pub(crate) struct HookPath {
+    /// `self.hook`, `Self::hook` or `<Self as Trait>::hook`.
+    pub(crate) path: TokenStream,
+    /// The first operand, if the hook takes `self` and `path` does not give it.
+    pub(crate) receiver: Option<TokenStream>,
+}
+
+/// The path of `hook`, located at `span`, if `contract` can call it.
+///
+/// In a trait impl it names the trait. An inherent namesake then cannot take the hook's place, and
+/// if the trait lacks the hook, the compiler says so and suggests no other trait.
+pub(super) fn callee(hook: &Function, contract: &Function, span: Span) -> syn::Result<HookPath> {
     let (name, caller) = (&hook.sig.ident, &contract.sig.ident);
-    let Some(wanted) = hook.sig.receiver() else {
-        return Ok(quote_spanned!(span=> Self::#name));
+    let path = if let Some(of_trait) = &hook.of_trait {
+        quote_spanned!(span=> <Self as #of_trait>::#name)
+    } else {
+        quote_spanned!(span=> Self::#name)
     };
+    let Some(wanted) = hook.sig.receiver() else { return Ok(HookPath { path, receiver: None }) };
     let Some(receiver) = contract.sig.receiver() else {
         bail!(caller, "`{caller}` has no `self` to call the `{name}` hook on: give it `&self`");
     };
@@ -89,6 +109,7 @@ pub(super) fn callee(hook: &Function, contract: &Function, span: Span) -> syn::R
         ReceiverKind::Typed(_, ty) => mentions(ty, &["mut"]),
         _ => false,
     };
+    let this = Ident::new("self", receiver.self_token.span.located_at(span));
     match wanted.kind {
         ReceiverKind::Value => bail!(wanted, "a hook cannot consume `self`: take `&self`"),
         ReceiverKind::Reference(.., Some(_)) if !can_mutate => {
@@ -97,10 +118,12 @@ pub(super) fn callee(hook: &Function, contract: &Function, span: Span) -> syn::R
                 "`{caller}` cannot lend `&mut self`: take `&self` here, or `&mut self` there"
             );
         }
-        _ => {
-            let this = Ident::new("self", receiver.self_token.span.located_at(span));
-            Ok(quote_spanned!(span=> #this.#name))
+        ReceiverKind::Reference(.., mutability) if hook.of_trait.is_some() => {
+            let deref = (mutability.is_some() && receiver.mutability.is_none())
+                .then(|| quote_spanned!(span=> *));
+            Ok(HookPath { path, receiver: Some(quote_spanned!(span=> &#mutability #deref #this)) })
         }
+        _ => Ok(HookPath { path: quote_spanned!(span=> #this.#name), receiver: None }),
     }
 }
 

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Expr, ExprClosure, Pat, Type};
 
-use super::block::callee;
+use super::block::{HookPath, callee};
 use crate::errors::{Errors, bail, list};
 use crate::parse::{Argument, Function, ungrouped};
 use crate::tokens::{blame, source_text};
@@ -32,7 +32,7 @@ pub(crate) enum Callee {
     Closure(Box<ExprClosure>),
     Function(TokenStream),
     Hook {
-        hook: TokenStream,
+        hook: HookPath,
         /// Of its parameters.
         types: Vec<Type>,
         /// Only `act` may take an argument for itself.

@@ -9,7 +9,7 @@ use proc_macro2::Ident;
 use quote::quote;
 use syn::Type;
 
-pub(crate) use block::{Hooks, inherited, is_hook, validate_block};
+pub(crate) use block::{HookPath, Hooks, inherited, is_hook, validate_block};
 pub(crate) use inputs::{Act, Callee, Invocation, Operand};
 
 use crate::errors::{Errors, bail, suggest};

@@ -7,7 +7,7 @@ use syn::{Expr, ExprClosure, ReturnType, Type};
 
 use super::types::return_type_hint;
 use super::{Expander, code};
-use crate::check::{Callee, Invocation, Operand};
+use crate::check::{Callee, HookPath, Invocation, Operand};
 use crate::tokens::{blame, located};
 
 impl Expander<'_> {
@@ -73,8 +73,13 @@ impl Expander<'_> {
             let Invocation { source, span, is_async, .. } = check;
             let (call, private) = (self.invoke(check), self.private_at(*span));
             let judge = Ident::new(if *is_async { "awaiting" } else { "checking" }, *span);
-            let judging =
-                quote_spanned!(*span=> #private::#judge(&mut __verdict, #source, __outcome));
+            let judging = quote_spanned!(*span=> #judge(&mut __verdict, #source, __outcome));
+            let judging = if let Callee::Closure(_) = check.callee {
+                // A glob, since `Inferred` alone would be an unused import for some closures.
+                code!({ use #private::*; #judging.inferred() })
+            } else {
+                code!(#private::#judging)
+            };
             let judged = if in_ask {
                 code!(__ask.in_time(::core::pin::pin!(#judging)).await?)
             } else {
@@ -94,10 +99,11 @@ impl Expander<'_> {
                 let operands = operands.iter().map(|operand| borrow(operand, *span));
                 quote_spanned!(*span=> #function(#(#operands),*))
             }
-            Callee::Hook { hook, types, is_act } => {
+            Callee::Hook { hook: HookPath { path, receiver }, types, is_act } => {
                 let operands =
                     operands.iter().zip(types).map(|(operand, ty)| self.pass(operand, ty, *is_act));
-                quote_spanned!(blame(hook)=> #hook(#(#operands),*))
+                let operands = receiver.clone().into_iter().chain(operands);
+                quote_spanned!(blame(path)=> #path(#(#operands),*))
             }
         }
     }

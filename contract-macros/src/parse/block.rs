@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, Meta, Token, Type};
+use syn::{Attribute, ItemImpl, Meta, Token, Type};
 
 use super::{Body, Function, ungrouped};
 use crate::errors::Errors;
@@ -61,9 +61,9 @@ impl Parse for Block {
             return Err(input.error("expected the block's braces"));
         };
         let head: TokenStream = head.into_iter().collect();
-        let owner = owner(&head);
+        let empty = syn::parse2(quote!(#head {})).ok();
         let members = Parser::parse2(
-            |input: ParseStream<'_>| members(input, owner.as_ref()),
+            |input: ParseStream<'_>| members(input, empty.as_ref()),
             braces.stream(),
         )?;
         Ok(Self { head, impl_token, braces: braces.span(), members })
@@ -71,20 +71,20 @@ impl Parse for Block {
 }
 
 /// The name of the block's type, if it has one.
-fn owner(head: &TokenStream) -> Option<Ident> {
-    let block: syn::ItemImpl = syn::parse2(quote!(#head {})).ok()?;
+fn owner(block: &ItemImpl) -> Option<Ident> {
     let Type::Path(ty) = ungrouped(&block.self_ty) else { return None };
     ty.path.segments.last().map(|last| last.ident.clone())
 }
 
-fn members(input: ParseStream<'_>, owner: Option<&Ident>) -> syn::Result<Vec<Member>> {
+fn members(input: ParseStream<'_>, block: Option<&ItemImpl>) -> syn::Result<Vec<Member>> {
     let inner = input.call(Attribute::parse_inner)?;
     let mut members: Vec<_> = inner.iter().map(|a| Member::Other(a.to_token_stream())).collect();
     while !input.is_empty() {
         let ahead = input.fork();
         if let Ok(mut function) = ahead.parse::<Function>() {
             input.advance_to(&ahead);
-            function.owner = owner.cloned();
+            function.owner = block.and_then(owner);
+            function.of_trait = block.and_then(|block| Some(block.trait_.clone()?.0));
             let options = take_contract_attribute(&mut function.attrs);
             members.push(Member::Method(Box::new(Method { function, options })));
         } else {

@@ -20,6 +20,8 @@ pub(crate) struct Function {
     pub(crate) boxed: Option<Type>,
     /// The type that it is a method of, if the attribute can see that.
     pub(crate) owner: Option<Ident>,
+    /// The trait that its block implements, likewise.
+    pub(crate) of_trait: Option<syn::Path>,
 }
 
 /// A name that a parameter binds. A pattern may bind none, or several.
@@ -40,7 +42,7 @@ impl Parse for Function {
             TokenTree::Punct(semicolon) if semicolon.as_char() == ';' => (None, semicolon.span()),
             other => return Err(syn::Error::new(other.span(), "expected a body or `;`")),
         };
-        Ok(Self { attrs, vis, sig, body, end, boxed: None, owner: None })
+        Ok(Self { attrs, vis, sig, body, end, boxed: None, owner: None, of_trait: None })
     }
 }
 

@@ -71,6 +71,14 @@ pub(crate) struct Setting {
     pub(crate) value: Expr,
 }
 
+impl Setting {
+    /// Whether it may turn out to set nothing, and so leave in force the one that it overrides.
+    fn may_be_none(&self) -> bool {
+        matches!(self.kind, Kind::Count | Kind::Number | Kind::Time | Kind::Jitter)
+            && !matches!(self.value, Expr::Lit(_))
+    }
+}
+
 /// The options of `#[tool]`.
 #[derive(Default)]
 pub(crate) struct ToolOptions {
@@ -111,12 +119,14 @@ impl Options {
     }
 
     pub(crate) fn setting(&self, name: &str) -> Option<&Setting> {
-        self.settings.iter().find(|setting| setting.name == name)
+        self.settings.iter().rfind(|setting| setting.name == name)
     }
 
     /// These options, overridden one by one. Checks add up, so that none is lost unnoticed.
     pub(crate) fn overridden_by(mut self, other: Self) -> Self {
-        self.settings.retain(|setting| other.name(&setting.name.to_string()).is_none());
+        self.settings.retain(|setting| {
+            other.setting(&setting.name.to_string()).is_none_or(Setting::may_be_none)
+        });
         Self {
             names: [other.names, self.names].concat(),
             settings: [self.settings, other.settings].concat(),

@@ -56,13 +56,6 @@ macro_rules! option_setters {
             /// A schema, known only at run time, which is merged with that of the answer's type.
             schema(schema: impl std::borrow::Borrow<schemars::Schema>)
                 => schema = Some($crate::Shape::new(schema.borrow()));
-            /// The sampling temperature. By default none is sent.
-            temperature(temperature: impl $crate::options::Number)
-                => temperature = Some(temperature.number());
-            /// The first request's seed. Each remedy gets its own, derived from this one.
-            seed(seed: u64) => seed = Some(seed);
-            /// The most tokens that one reply may take.
-            max_tokens(tokens: impl $crate::options::Count) => max_tokens = Some(tokens.count());
             /// Whether a failed `post` gets a remedy. By default it does.
             post_remedy(on: bool) => post_is_final = !on;
             /// Whether remedies list earlier attempts' violations too.
@@ -70,7 +63,27 @@ macro_rules! option_setters {
             /// Whether prompts, replies and violations are shown on stderr.
             verbose(on: bool) => verbose = on;
         }
+
+        $crate::options::option_setters! {
+            unless None:
+            /// The sampling temperature. By default none is sent.
+            temperature(temperature: impl $crate::options::Number)
+                => temperature.number();
+            /// The first request's seed. Each remedy gets its own, derived from this one.
+            seed(seed: impl Into<Option<u64>>) => seed.into();
+            /// The most tokens that one reply may take.
+            max_tokens(tokens: impl $crate::options::Count) => tokens.count();
+        }
     };
+    (unless None: $($(#[$doc:meta])* $name:ident($argument:ident: $type:ty) => $value:expr;)+) => {$(
+        $(#[$doc])*
+        #[must_use = "this gives a changed copy"]
+        pub fn $name(mut self, $argument: $type) -> Self {
+            let options = self.options_mut();
+            options.$name = $value.or(options.$name);
+            self
+        }
+    )+};
     ($($(#[$doc:meta])* $name:ident($argument:ident: $type:ty) => $field:ident = $value:expr;)+) => {$(
         $(#[$doc])*
         #[must_use = "this gives a changed copy"]

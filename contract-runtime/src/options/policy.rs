@@ -58,7 +58,8 @@ macro_rules! policy_setters {
         $(#[$doc])*
         #[must_use = "this gives a changed copy"]
         pub fn $name(mut self, $name: impl $crate::options::$kind) -> Self {
-            self.policy_mut().$name = Some($crate::options::$kind::$convert($name));
+            let policy = self.policy_mut();
+            policy.$name = $crate::options::$kind::$convert($name).or(policy.$name);
             self
         }
     )+};

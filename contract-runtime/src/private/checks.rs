@@ -15,7 +15,9 @@ pub enum Later {}
 
 #[diagnostic::on_unimplemented(
     message = "a check cannot return `{Self}`",
-    label = "return `bool`, `Result<(), String>`, `Result<(), Violation>` or `Result<(), Violations>`"
+    label = "return `bool`, `Result<bool, E>`, or `Result<(), E>` with a `String`, `Violation` or `Violations`",
+    note = "to tell the model of another error, add `.map_err(|e| e.to_string())`",
+    note = "to end the call with it, add `.map_err(Violation::abort)`"
 )]
 pub trait Checked<When> {
     type Pending: Future<Output: Outcome>;
@@ -63,6 +65,25 @@ impl<F: Future> Future for Checking<'_, F> {
         this.pending.poll(context).map(|outcome| (this.add)(this.verdict, this.source, outcome))
     }
 }
+
+impl<F: Future<Output = Result<(), E>>, E> Checking<'_, F> {
+    /// Takes a closure that only ever gives `Err` to return `Result<(), E>`, where `bool` would fit
+    /// too. The compiler tries this method first, and that of [`Inferred`] if it cannot apply.
+    #[must_use]
+    pub fn inferred(self) -> Self {
+        self
+    }
+}
+
+/// Leaves a check of any other type as it is.
+pub trait Inferred: Sized {
+    #[must_use]
+    fn inferred(self) -> Self {
+        self
+    }
+}
+
+impl<F: Future> Inferred for Checking<'_, F> {}
 
 /// For what the check with this `source` text gave, whether an outcome or a future of one.
 pub fn checking<'v, When, C: Checked<When>>(

@@ -14,7 +14,7 @@ mod options;
 mod tool;
 
 pub use answer::{Optional, Returns, answer, from_option, optional, returned, start};
-pub use checks::{awaiting, call, checking};
+pub use checks::{Inferred, awaiting, call, checking};
 pub use fields::Parameters;
 pub use hooks::{NoHooks, absent, act_failed, acted, copied};
 pub use input::{Sending, example, examples, prompt, send};

@@ -36,21 +36,21 @@ pub fn options<'a>(doc: &'static str) -> Options<'a> {
 }
 
 /// A whole number.
-pub fn count(count: impl Count) -> i64 {
+pub fn count(count: impl Count) -> Option<i64> {
     count.count()
 }
 
 /// Any number.
-pub fn number(number: impl Number) -> f64 {
+pub fn number(number: impl Number) -> Option<f64> {
     number.number()
 }
 
 /// A time.
-pub fn seconds(time: impl Seconds) -> f64 {
+pub fn seconds(time: impl Seconds) -> Option<f64> {
     time.seconds()
 }
 
 /// The `jitter` option.
-pub fn jitter(jitter: impl Jitter) -> (f64, f64) {
+pub fn jitter(jitter: impl Jitter) -> Option<(f64, f64)> {
     jitter.range()
 }

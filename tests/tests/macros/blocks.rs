@@ -297,3 +297,45 @@ async fn options_borrow_the_fields_that_they_name() {
     assert_eq!(tenant.forward("a").using(&script).await.unwrap(), 1);
     assert_eq!((turns(&script, 0).len(), script.requests()[0].tools.len()), (3, 1));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_trait_impl_may_hold_the_hooks_that_its_trait_declares() {
+    #[async_trait::async_trait]
+    trait Counter {
+        fn prompt(&self) -> &str;
+        async fn pre(text: &str) -> bool;
+        fn post(&mut self, count: &u8) -> bool;
+        async fn forward(&mut self, text: &str) -> Result<u8>;
+    }
+
+    struct Above(u8);
+
+    impl Above {
+        fn prompt(&self) -> &'static str {
+            "Not the hook."
+        }
+    }
+
+    #[contract]
+    #[async_trait::async_trait]
+    impl Counter for Above {
+        fn prompt(&self) -> &'static str {
+            "Count."
+        }
+
+        async fn pre(text: &str) -> bool {
+            !text.is_empty()
+        }
+
+        fn post(&mut self, count: &u8) -> bool {
+            *count > self.0
+        }
+
+        async fn forward(&mut self, text: &str) -> Result<u8>;
+    }
+
+    let script = Script::new(["1", "2"]);
+    assert!(Above(1).forward("").using(&script).await.is_err());
+    assert_eq!(Above(1).forward("a b").using(&script).await.unwrap(), 2);
+    assert!(system(&script, 0).starts_with("Count.") && Above(1).prompt() != "Count.");
+}

@@ -43,6 +43,9 @@ async fn every_check_of_a_list_runs_whatever_it_returns() {
         |echo: &str| -> Result<(), Violation> { Ok(echo.parse::<u8>().map(drop).or(Err("typed"))?) },
         async |echo| later(echo).await,
         |echo| async move { later(echo).await },
+        async |_| Err("async"),
+        |_| async { Err("block") },
+        |_| { return Err("early") },
         async |_| -> Result<(), Violation> { return Err("returned".into()) },
     ])]
     async fn echo() -> Result<String>;
@@ -101,6 +104,83 @@ async fn a_judge_that_fails_aborts_the_call() {
     let task = tokio::spawn(reply("Hi").using(script.clone()));
     assert_eq!(task.await.unwrap().unwrap_err().kind(), ErrorKind::Aborted);
     assert_eq!(script.requests().len(), 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_judge_is_a_check_by_its_path_or_in_a_closure_whatever_its_error() {
+    /// Is it polite?
+    #[contract(tries = 0)]
+    async fn polite(text: &str) -> anyhow::Result<bool>;
+
+    /// Reply.
+    #[contract(pre = polite, post = polite)]
+    async fn by_path(text: &str) -> Result<String>;
+
+    /// Reply.
+    #[contract(pre = || polite(text), post = |reply| polite(reply))]
+    async fn by_closure(text: &str) -> Result<String>;
+
+    /// Reply.
+    #[contract(pre = async || polite(text).await, post = async |reply| polite(reply).await)]
+    async fn by_async_closure(text: &str) -> Result<String>;
+
+    async fn judged<F: Future<Output = Result<String>> + Send + 'static>(reply: impl Fn() -> F) {
+        let run = |script: &Script| tokio::spawn(reply().using(script.clone()));
+        let script = Script::new(["true", "Go away", "false", "Hello", "true"]);
+        assert_eq!(run(&script).await.unwrap().unwrap(), "Hello");
+        assert!(said(&script, 3).contains("polite"));
+
+        for (replies, kind) in [
+            (&["false"][..], ErrorKind::Precondition),
+            (&["perhaps"], ErrorKind::Aborted),
+            (&["true", "Hello", "perhaps"], ErrorKind::Aborted),
+        ] {
+            let script = Script::new(replies.iter().copied());
+            assert_eq!(run(&script).await.unwrap().unwrap_err().kind(), kind);
+            assert_eq!(script.requests().len(), replies.len());
+        }
+    }
+
+    judged(|| by_path("Hi")).await;
+    judged(|| by_closure("Hi")).await;
+    judged(|| by_async_closure("Hi")).await;
+}
+
+#[tokio::test]
+async fn the_error_of_a_fallible_bool_is_the_source_of_the_abort() {
+    /// Count.
+    #[contract(graceful, post = |n| limit.parse::<u8>().map(|limit| *n < limit))]
+    async fn count(limit: &str) -> Result<Option<u8>>;
+
+    let error = count("many").using(Script::new(["1"])).await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Aborted);
+    assert!(std::error::Error::source(&error).unwrap().is::<std::num::ParseIntError>());
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_timeout_covers_an_async_fn_named_by_its_path() {
+    async fn stuck(_: &u8) -> std::io::Result<bool> {
+        std::future::pending().await
+    }
+
+    /// Count.
+    #[contract(timeout = 1, post = stuck)]
+    async fn count() -> Result<u8>;
+
+    assert_eq!(count().using(Script::new(["1"])).await.unwrap_err().kind(), ErrorKind::Timeout);
+}
+
+#[tokio::test]
+async fn a_closure_sees_the_users_items_and_not_the_runtimes() {
+    fn checking(count: u8) -> bool {
+        count > 0
+    }
+
+    /// Count.
+    #[contract(post = |n| checking(*n) && *n < call)]
+    async fn count(call: u8) -> Result<u8>;
+
+    assert_eq!(count(2).using(Script::new(["1"])).await.unwrap(), 1);
 }
 
 #[tokio::test]

@@ -168,3 +168,59 @@ async fn a_run_time_schema_binds_the_answer_as_well_as_its_type() {
     let error = label("a", &["bug", "wish"]).using(&script).await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Exhausted);
 }
+
+#[derive(Default)]
+struct Config {
+    temperature: Option<f32>,
+    seed: Option<u64>,
+    tokens: Option<usize>,
+    timeout: Option<Duration>,
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_number_may_come_in_an_option() {
+    /// Count.
+    #[contract(
+        skip(config), temperature = config.temperature, seed = config.seed,
+        max_tokens = config.tokens, token_budget = config.tokens, timeout = config.timeout,
+        post = async |_| { tokio::time::sleep(Duration::from_secs(2)).await; true },
+    )]
+    async fn count(config: &Config) -> Result<u8>;
+
+    let script = Script::new(["1", "1"]);
+    assert_eq!(count(&Config::default()).using(&script).await.unwrap(), 1);
+    let timeout = Some(Duration::from_secs(1));
+    let config = Config { temperature: Some(0.5), seed: Some(7), tokens: Some(900), timeout };
+    assert_eq!(count(&config).using(&script).await.unwrap_err().kind(), ErrorKind::Timeout);
+
+    let sent = script.requests();
+    let sent: Vec<_> = sent.iter().map(|r| (r.temperature, r.seed, r.max_tokens)).collect();
+    assert_eq!(sent, [(None, None, None), (Some(0.5), Some(7), Some(900))]);
+}
+
+#[tokio::test]
+async fn none_leaves_the_outer_option_in_force() {
+    struct Counter(u64);
+
+    #[contract(seed = self.0)]
+    impl Counter {
+        /// Count.
+        #[contract(seed = method)]
+        async fn count(&self, method: Option<u64>, ask: Option<u64>) -> Result<u8> {
+            ask!(; seed = ask).await
+        }
+
+        /// Count.
+        #[contract(seed = seed)]
+        async fn without_self(seed: u64) -> Result<u8>;
+    }
+
+    let script = Script::new(["1"; 4]);
+    for (method, ask) in [(None, None), (Some(2), None), (Some(2), Some(3))] {
+        Counter(1).count(method, ask).using(&script).await.unwrap();
+    }
+    Counter::without_self(4).using(&script).await.unwrap();
+    let seeds: Vec<_> = script.requests().iter().filter_map(|request| request.seed).collect();
+    assert_eq!(seeds, [1, 2, 3, 4]);
+    assert_eq!(Policy::new().tries(1).tries(None::<u8>), Policy::new().tries(1));
+}

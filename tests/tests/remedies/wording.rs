@@ -48,7 +48,8 @@ async fn every_check_of_a_list_runs() {
 
 #[tokio::test(start_paused = true)]
 async fn a_check_that_fails_without_a_reason_still_fails() {
-    let contract = Contract::<u8>::new("Count.").post("is odd", |_| Err(Violations::new()));
+    let contract =
+        Contract::<u8>::new("Count.").post("is odd", |_| Err::<(), _>(Violations::new()));
     let error = contract.tries(0).ask().using(Script::new(["2"])).await.unwrap_err();
     assert_eq!(error.violations()[0].rule(), "must satisfy `is odd`");
 }
