@@ -1,6 +1,7 @@
 //! Types and schemas: their notation, their constraints, and what each provider is sent.
 
 mod constraints;
+mod keys;
 mod merging;
 mod native;
 mod notation;

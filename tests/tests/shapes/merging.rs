@@ -201,9 +201,3 @@ async fn a_schema_seen_before_is_not_compiled_again() {
     }
     assert!(is_kept);
 }
-
-#[test]
-fn an_enum_without_docs_gives_a_map_its_keys() {
-    let shape = Shape::of::<BTreeMap<Priority, bool>>().unwrap();
-    assert_eq!(shape.notation(), r#"{"high"?: boolean, "low"?: boolean}"#);
-}

@@ -16,6 +16,8 @@ struct Objection {
     /// It may quote the reply.
     message: String,
     clue: Option<Clue>,
+    /// The names that an enum would have taken. Its schema lacks them where it is a map's key.
+    variants: &'static [&'static str],
 }
 
 /// What a probe finds out.
@@ -44,19 +46,40 @@ impl Error {
         self.0.clue
     }
 
+    /// What was asked for. It quotes nothing of the reply.
+    pub(super) fn rule(&self) -> String {
+        let names: Vec<_> = self.0.variants.iter().map(|name| format!("{name:?}")).collect();
+        if names.is_empty() {
+            return "must be a valid value of its type".into();
+        }
+        format!("must use only the names {}", crate::excerpt(&names.join(" | "), 800))
+    }
+
     /// Ends a probe of an enum with the variant that it came to.
     #[cold]
     pub(super) fn variant<T>(value: &T, names: &'static [&'static str]) -> Self {
         let identity = BuildHasherDefault::<DefaultHasher>::new().hash_one(discriminant(value));
         let clue = Some(Clue::Variant { identity, names });
-        Self(Box::new(Objection { at: None, message: String::new(), clue }))
+        Self(Box::new(Objection { at: None, message: String::new(), clue, variants: &[] }))
     }
 }
 
 impl serde::de::Error for Error {
     #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(Box::new(Objection { at: None, message: message.to_string(), clue: None }))
+        Self(Box::new(Objection {
+            at: None,
+            message: message.to_string(),
+            clue: None,
+            variants: &[],
+        }))
+    }
+
+    #[cold]
+    fn unknown_variant(name: &str, variants: &'static [&'static str]) -> Self {
+        let mut error = Self::custom(format_args!("unknown name `{name}`"));
+        error.0.variants = variants;
+        error
     }
 
     #[cold]

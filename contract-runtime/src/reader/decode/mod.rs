@@ -60,7 +60,7 @@ impl<'a> Decoder<'a> {
             let at = value.index;
             if !hidden.iter().any(|(inner, _)| (at..value.end()).contains(inner)) {
                 let message = crate::excerpt(&error.to_string(), 200);
-                let violation = Violation::new("must be a valid value of its type")
+                let violation = Violation::new(error.rule())
                     .with_found(format!("{} ({message})", value.excerpt()));
                 draft.marks.push((at, Mark::Violation(violation.into())));
             }
