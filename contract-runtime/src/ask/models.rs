@@ -20,6 +20,7 @@ impl Models {
                 (options.model.as_ref().or(scope.inherited.as_ref()), options.remedy_model.as_ref())
             }
         };
+        let from_environment = || Model::from_env().map_err(|error| error.to_string());
         let models = Self {
             answering: answering.map_or_else(from_environment, Choice::resolve),
             remedying: remedying.map(Choice::resolve).transpose()?,
@@ -37,16 +38,4 @@ impl Models {
             None => self.answering.as_ref().map_err(Failure::config),
         }
     }
-}
-
-fn from_environment() -> Result<Model, String> {
-    let name = std::env::var("CONTRACT_MODEL").unwrap_or_default();
-    if name.trim().is_empty() {
-        return Err(
-            "no model is set: add `model = \"provider/name\"` to the contract, call it with \
-                    `.using(model)`, or set CONTRACT_MODEL"
-                .into(),
-        );
-    }
-    name.trim().parse::<Model>().map_err(|error| format!("CONTRACT_MODEL: {error}"))
 }

@@ -31,6 +31,22 @@ impl FromStr for Model {
     }
 }
 
+impl Model {
+    /// The model that `CONTRACT_MODEL` names, so that a service can fail at start-up and not at its
+    /// first call. As with `parse`, a missing key is an error only of the first request.
+    pub fn from_env() -> Result<Self, InvalidModel> {
+        let name = std::env::var("CONTRACT_MODEL").unwrap_or_default();
+        if name.trim().is_empty() {
+            return Err(InvalidModel(
+                "no model is set: set CONTRACT_MODEL to a `provider/name`, add `model = \
+                \"provider/name\"` to the contract, or call it with `.using(model)`"
+                    .into(),
+            ));
+        }
+        name.parse().map_err(|error| InvalidModel(format!("CONTRACT_MODEL: {error}")))
+    }
+}
+
 /// The provider in `name`, if a model follows it.
 pub(super) fn prefix(name: &str) -> Option<&str> {
     name.split_once('/').filter(|(_, model)| !model.is_empty()).map(|(prefix, _)| prefix)

@@ -2,6 +2,10 @@ use super::{Deltas, ModelError, Reply, Request};
 use crate::BoxFuture;
 
 /// Something that answers requests. Implement it to add a kind of model.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `Provider`",
+    note = "for a name, write `\"provider/name\".parse::<Model>()`; for a closure, `Model::from_fn`"
+)]
 pub trait Provider: Send + Sync + 'static {
     /// `provider/name`, for reports, spans and recordings. A name without a `/` is anonymous.
     fn name(&self) -> &str;

@@ -131,3 +131,17 @@ fn a_name_that_is_no_model_lists_the_prefixes() {
         assert!(error.contains("provider/name") && error.contains("llamacpp"), "{error}");
     }
 }
+
+#[test]
+fn a_model_can_be_made_from_its_variable_at_start_up() {
+    let calls = async || assert_eq!(Model::from_env().unwrap().name(), "ollama/qwen3");
+    requests_of(&[("CONTRACT_MODEL", " ollama/qwen3\n")], calls);
+}
+
+#[test]
+fn without_its_variable_no_model_is_made_at_start_up() {
+    let calls = async || {
+        assert!(Model::from_env().unwrap_err().to_string().contains("set CONTRACT_MODEL"));
+    };
+    requests_of(&[], calls);
+}

@@ -1,0 +1,5 @@
+use contract_runtime::Model;
+
+fn main() {
+    Model::new("openai/gpt-5.6");
+}
