@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use crate::model::InvalidModel;
+use crate::model::{InvalidModel, ModelError};
 use crate::report::{Failure, Log};
 use crate::{BoxError, ErrorKind, Report, Violation, Violations};
 
@@ -39,6 +39,12 @@ impl Error {
         &self.failure().violations
     }
 
+    /// Why the model gave no reply, if that is what failed: the provider's status, request id and
+    /// the wait that it asked for.
+    pub fn model_error(&self) -> Option<&ModelError> {
+        self.failure().model.as_ref()
+    }
+
     /// All that happened up to the failure, with the tokens spent and the last answer.
     pub fn report(&self) -> &Report {
         &self.0.report
@@ -48,7 +54,7 @@ impl Error {
     pub(crate) fn new(failure: Failure, log: &Arc<Log>) -> Self {
         let contract = log.write(|report| {
             // The source may be another error of this call, which holds the log in its turn.
-            report.failure = Some(Failure { source: None, ..failure.clone() });
+            report.failure = Some(Failure { source: None, model: None, ..failure.clone() });
             report.name
         });
         let report = LazyLock::new(Box::new(log.deferred_snapshot()) as _);
@@ -82,7 +88,11 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(&**self.failure().source.as_ref()?)
+        match self.model_error() {
+            // `Display` has the client's own error.
+            Some(error) => error.get_ref()?.source(),
+            None => Some(&**self.failure().source.as_ref()?),
+        }
     }
 }
 

@@ -129,3 +129,6 @@ pub use contract_macros::tool;
 pub use futures_core::future::BoxFuture;
 
 type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+/// The target of every span and event.
+const TARGET: &str = "contract";

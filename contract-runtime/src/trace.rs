@@ -9,9 +9,7 @@ use tracing::{Span, info_span};
 use crate::model::{Delivery, Model, Request, Stop};
 use crate::prompt::{ToolCall, ToolResult};
 use crate::report::{Failure, Purpose};
-use crate::{ErrorKind, Violations};
-
-const TARGET: &str = "contract";
+use crate::{ErrorKind, TARGET, Violations};
 
 static CAPTURES_CONTENT: LazyLock<bool> = LazyLock::new(|| {
     std::env::var("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")

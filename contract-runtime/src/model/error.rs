@@ -55,8 +55,24 @@ impl ModelError {
         self.0.kind
     }
 
-    pub(crate) fn cause(&self) -> Option<&Arc<dyn std::error::Error + Send + Sync>> {
-        self.0.source.as_ref()
+    /// The status of the provider's response, if one came. An error inside a stream has 200.
+    pub fn status(&self) -> Option<u16> {
+        self.0.status
+    }
+
+    /// The provider's id for the request, which its support will ask for.
+    pub fn request_id(&self) -> Option<&str> {
+        self.0.request_id.as_deref()
+    }
+
+    /// How long the provider asked us to wait, or what is left of the gate's pause after a 429.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+
+    /// The error that `?` converted into this one, to downcast. Its text is in `Display` already.
+    pub fn get_ref(&self) -> Option<&(dyn std::error::Error + Send + Sync + 'static)> {
+        self.0.source.as_deref()
     }
 
     pub(super) fn transport(message: impl Into<String>) -> Self {

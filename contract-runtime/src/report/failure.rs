@@ -18,11 +18,19 @@ pub struct Failure {
     pub violations: Violations,
     #[serde(skip)]
     pub(crate) source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    #[serde(skip)]
+    pub(crate) model: Option<ModelError>,
 }
 
 impl Failure {
     pub(crate) fn new(kind: ErrorKind, reason: impl Into<String>) -> Self {
-        Self { kind, reason: reason.into(), violations: Violations::new(), source: None }
+        Self {
+            kind,
+            reason: reason.into(),
+            violations: Violations::new(),
+            source: None,
+            model: None,
+        }
     }
 
     pub(crate) fn config(reason: impl fmt::Display) -> Self {
@@ -49,7 +57,8 @@ impl Failure {
 
 impl From<ModelError> for Failure {
     fn from(error: ModelError) -> Self {
-        Self { source: error.cause().cloned(), ..Self::new(error.kind(), error.to_string()) }
+        let failure = Self::new(error.kind(), error.to_string());
+        Self { model: Some(error), ..failure }
     }
 }
 

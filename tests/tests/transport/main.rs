@@ -2,6 +2,7 @@
 
 mod connections;
 mod environment;
+mod errors;
 mod fallback;
 mod gate;
 mod load;

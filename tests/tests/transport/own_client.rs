@@ -1,7 +1,5 @@
 //! `Model::from_fn`, with a client of the user's.
 
-use std::error::Error;
-
 use contract_runtime::model::{ModelError, Reply, Request, Stop};
 use contract_runtime::{CallExt, ErrorKind, Model};
 use contract_tests::server::{Response, Server};
@@ -21,24 +19,44 @@ async fn the_class_of_an_error_decides_what_is_sent_again() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_unclassed_error_is_not_sent_again_and_stays_the_source() {
-    let fake = Fake::failing(std::io::Error::other("pipe burst").into());
+async fn an_unclassed_error_is_not_sent_again_and_each_cause_is_shown_once() {
+    #[derive(Debug)]
+    struct Burst(std::io::Error);
+
+    impl std::fmt::Display for Burst {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("pipe burst")
+        }
+    }
+
+    impl std::error::Error for Burst {
+        fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+            Some(&self.0)
+        }
+    }
+
+    let fake = Fake::failing(Burst(std::io::Error::other("frost")).into());
     let error = ask(&fake.model).await.unwrap_err();
 
     assert_eq!(fake.requests(), 1);
-    assert!(error.source().unwrap().is::<std::io::Error>());
+    assert!(error.model_error().unwrap().get_ref().unwrap().is::<Burst>());
+    assert!(error.to_string().ends_with("pipe burst"), "{error}");
+    assert_eq!(format!("{error}: frost"), format!("{:#}", anyhow::Error::from(error)));
 }
 
 #[tokio::test]
 async fn a_client_that_speaks_openai_sends_what_ours_does_and_gets_retries() {
-    let server = Server::script([Response::error(503, "busy"), Response::chat("Hi.")]);
+    let faults = [Response::error(503, "busy"), Response::reset()];
+    let server = Server::script(faults.into_iter().chain([Response::chat("Hi.")]));
+    let network = |error: reqwest::Error| ModelError::new(ErrorKind::Transport, error.to_string());
     let (client, url) =
         (reqwest::Client::builder().no_proxy().build().unwrap(), server.url().to_owned());
     let own = Model::from_fn(move |request| {
         let post = client.post(&url);
         async move {
-            let response = post.body(request.to_openai("test")?.to_string()).send().await?;
-            let (status, body) = (response.status(), response.bytes().await?);
+            let post = post.body(request.to_openai("test")?.to_string());
+            let response = post.send().await.map_err(network)?;
+            let (status, body) = (response.status(), response.bytes().await.map_err(network)?);
             if !status.is_success() {
                 return Err(ModelError::from_response(status.as_u16(), body));
             }
@@ -51,8 +69,8 @@ async fn a_client_that_speaks_openai_sends_what_ours_does_and_gets_retries() {
         assert_eq!((answer.unwrap().as_str(), report.usage().total()), ("Hi.", 15));
     }
     let bodies = server.bodies();
-    assert_eq!(bodies.len(), 3);
-    assert_eq!(bodies[1], bodies[2]);
+    assert_eq!(bodies.len(), 4);
+    assert_eq!(bodies[2], bodies[3]);
 }
 
 #[test]

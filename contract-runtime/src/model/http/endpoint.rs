@@ -15,7 +15,7 @@ use super::services::{KeyHeader, Service};
 use super::{extra, response};
 use crate::model::wire::{self, Call, Quirks};
 use crate::model::{Deltas, InvalidModel, ModelError, Provider, Reply, Request};
-use crate::{BoxFuture, ErrorKind};
+use crate::{BoxFuture, ErrorKind, TARGET};
 
 const HEADERS: [(&str, &str); 2] = [
     ("content-type", "application/json"),
@@ -149,7 +149,8 @@ impl Endpoint {
                     && body(toggling(toggled.with(*quirk))) != body(call)
             });
             toggled = toggled.with(cure.ok_or_else(|| self.secrets.scrub_error(error))?);
-            tracing::debug!(model = self.name, "sending again without what the server refused");
+            let model = &self.name;
+            tracing::debug!(target: TARGET, model, "sending again without what the server refused");
         }
     }
 
@@ -176,7 +177,7 @@ impl Endpoint {
             }
             _ => response::body(&mut response).await.and_then(|body| format.read(call, &body)),
         };
-        let reply = reply.map_err(|error| response::annotate(error, &response))?;
+        let reply = reply.map_err(|error| response::annotate(error, &response, call))?;
         if response::may_be_clipped(&response, call, &reply) {
             deltas.inspect(|deltas| deltas.restart());
             // As a refusal of the schema, so that the request goes again without it.

@@ -108,7 +108,7 @@ pub(super) async fn failure(response: &mut Response) -> Result<Reply, ModelError
 }
 
 /// Adds to an error what the response's status and headers say.
-pub(super) fn annotate(mut error: ModelError, response: &Response) -> ModelError {
+pub(super) fn annotate(mut error: ModelError, response: &Response, call: &Call<'_>) -> ModelError {
     let (headers, failure) = (response.headers(), &mut *error.0);
     failure.status = Some(response.status().as_u16());
     let request_id = REQUEST_IDS.iter().find_map(|name| text(headers, name));
@@ -124,7 +124,13 @@ pub(super) fn annotate(mut error: ModelError, response: &Response) -> ModelError
         Some("true") if failure.kind == ErrorKind::Rejected => failure.transient = true,
         _ => {}
     }
+    if failure.status != Some(404) {
+        return error;
+    }
+    // The rest of the URL may hold a secret.
+    let (server, model) = (response.url().origin().ascii_serialization(), call.model);
     error
+        .noting(format!("check the base URL's path, and that {server} has a model named {model:?}"))
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {

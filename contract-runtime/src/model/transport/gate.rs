@@ -171,7 +171,7 @@ impl Pass<'_> {
                     && until >= deadline
                 {
                     let error = ModelError::new(ErrorKind::RateLimited, "paused after a 429");
-                    return Err(past_deadline(error, until - now));
+                    return Err(past_deadline(error, until - now).with_retry_after(until - now));
                 }
                 (bell, turn)
             };

@@ -20,7 +20,7 @@ use retry::Attempts;
 pub use retry::Retry;
 
 use super::{Deltas, ModelError, Provider, Reply, Request};
-use crate::ErrorKind;
+use crate::{ErrorKind, TARGET};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -122,6 +122,16 @@ impl Route {
         Self { name, provider, gate, retry: Retry::default(), timeout: DEFAULT_TIMEOUT }
     }
 
+    /// Without the provider's text, which may quote the prompt.
+    fn log_resend(&self, kind: ErrorKind, wait: Duration) {
+        let model = &*self.name;
+        if kind == ErrorKind::RateLimited {
+            tracing::info!(target: TARGET, model, ?kind, ?wait, "sending again");
+        } else {
+            tracing::warn!(target: TARGET, model, ?kind, ?wait, "sending again");
+        }
+    }
+
     /// Sends the request until it is answered, or the policy gives up.
     async fn send(&self, errand: &mut Errand<'_>, is_hasty: bool) -> Result<Reply, ModelError> {
         let mut attempts = Attempts::default();
@@ -163,7 +173,7 @@ impl Route {
             if errand.deadline.is_some_and(|deadline| Instant::now() + wait >= deadline) {
                 return Err(retry::past_deadline(error, wait));
             }
-            tracing::debug!(model = &*self.name, kind = %error.kind(), ?wait, "sending again");
+            self.log_resend(error.kind(), wait);
             errand.restart();
             sleep(wait).await;
         }
