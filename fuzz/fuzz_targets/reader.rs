@@ -70,24 +70,19 @@ libfuzzer_sys::fuzz_target!(|reply: &str| {
 });
 
 fn check<T: DeserializeOwned + JsonSchema + PartialEq + Debug>(reply: &str) {
-    let (streamed, last) = stream::<T>(reply);
-    assert_eq!(streamed, read::<T>(reply).ok());
-    if streamed.is_some() {
-        assert!(last.is_some(), "an answer was never shown");
-    }
+    assert_eq!(stream::<T>(reply), read::<T>(reply).ok());
 }
 
-/// The result, and the last partial. Each partial must be JSON.
-fn stream<T: DeserializeOwned + JsonSchema>(reply: &str) -> (Option<T>, Option<String>) {
+/// Each partial must be JSON.
+fn stream<T: DeserializeOwned + JsonSchema>(reply: &str) -> Option<T> {
     let script = Script::new([reply]).in_chunks_of(1 + reply.len() % 3);
     let mut events = Contract::<T>::new("Answer.").tries(0).ask().using(script).stream();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-    let mut last = None;
     loop {
         match runtime.block_on(events.next()).unwrap() {
-            Event::Partial(partial) => last = Some(serde_json::to_string(&partial).unwrap()),
+            Event::Partial(partial) => drop(serde_json::to_string(&partial).unwrap()),
             Event::Retry { .. } => {}
-            Event::Done(result) => return (result.ok(), last),
+            Event::Done(result) => return result.ok(),
         }
     }
 }

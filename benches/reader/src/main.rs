@@ -2,6 +2,7 @@
 //!
 //! `cargo run --release --manifest-path benches/reader/Cargo.toml`
 
+mod floods;
 mod samples;
 
 use std::fmt::Debug;
@@ -23,28 +24,7 @@ fn main() {
     compare("Constraints", samples::constrained);
     compare("Enums", samples::enums);
     compare("Long strings", samples::long_strings);
-
-    println!("\n| Flood of | 100 kB, ms | 1 MB, ms |\n|---|---|---|");
-    for unit in [
-        "[",
-        "{ ",
-        "<think>",
-        "```json\n",
-        "\"",
-        "\n\"",
-        "[\"a\" ",
-        "{\"a\":1}",
-        "[]",
-        "[/*]",
-        "a b ",
-    ] {
-        let [small, large] = [100_000, 1_000_000].map(|size| {
-            let flood = unit.repeat(size / unit.len());
-            let time = |_| seconds(1, &|| read::<samples::Invoice>(&flood)) * 1e3;
-            (0..5).map(time).fold(f64::MAX, f64::min)
-        });
-        println!("| `{}` | {small:.2} | {large:.2} |", unit.escape_debug());
-    }
+    floods::time_all();
 }
 
 fn seconds<T>(repeats: usize, work: &dyn Fn() -> T) -> f64 {

@@ -90,10 +90,10 @@ fn compare_with_float(a: &Number, b: &Number) -> Ordering {
         Some(whole) => (whole, 0.0),
         None => (float(number) as i128, float(number).fract()),
     };
-    let order = if a.is_f64() && b.is_f64() {
-        float(a).partial_cmp(&float(b))
-    } else {
-        split(a).partial_cmp(&split(b))
+    // Rounding to a float keeps order, so it can hide a difference only where it gives a tie.
+    let order = match float(a).partial_cmp(&float(b)) {
+        Some(Ordering::Equal) if a.is_f64() != b.is_f64() => split(a).partial_cmp(&split(b)),
+        order => order,
     };
     order.unwrap_or(Ordering::Equal)
 }

@@ -151,6 +151,7 @@ fn a_piece_of_a_broken_value_is_no_answer() {
         "@, \"email\": \"ann@example.com\"}",
         "@, \"email\": \"ann@exa",
         "[<first>, @]",
+        "{\"a\": \"</think>\n\", \"b\": [@",
         "@, pets: {cats: 1}, email: 'none'}",
         "[..., @]",
     ]);

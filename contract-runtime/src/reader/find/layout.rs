@@ -25,12 +25,15 @@ pub(super) fn ends_line(after: &str) -> bool {
 /// lacks its start, or that a stray bracket or quote ended early.
 pub(super) fn is_fragment(before: &str, after: &str, follows_wreck: bool) -> bool {
     let marks = |any, byte| any | matches!(byte, b'}' | b']' | b',' | 0xef);
+    let (before, after) = (before.trim_end_matches(is_space), after.trim_start_matches(is_space));
+    if before.ends_with('[') {
+        return true;
+    }
     if !follows_wreck && !after.bytes().fold(false, marks) {
         return false;
     }
-    let (before, after) = (before.trim_end_matches(is_space), after.trim_start_matches(is_space));
     let follows_key = before.strip_suffix(':').is_some_and(|key| key.ends_with(['"', '\'']));
-    if follows_wreck && (follows_key || before.ends_with([',', '[']) || after.starts_with(',')) {
+    if follows_wreck && (follows_key || before.ends_with(',') || after.starts_with(',')) {
         return true;
     }
     let continues = |rest: &str| {
