@@ -112,13 +112,13 @@ impl<'t> Choice<'t> {
     /// Refuses a candidate that the text around it shows to be only a part of the answer.
     fn check_whole(&self, scan: &Scanner<'_>) -> Result<(), Violation> {
         let text: &str = &scan.tape.source;
-        let (earlier, rest) = scan.candidates.split_at(self.position);
-        let span = &rest[0].span;
+        let (earlier, later) = scan.candidates.split_at(self.position);
+        let span = &later[0].span;
         let from = earlier.last().map_or(scan.body_start, |previous| previous.span.end);
         // A string further on may be a member that was shut out.
         let has_brackets =
             |other: &&Candidate| other.value(&scan.tape).is_none_or(Value::is_container);
-        let to = rest[1..].iter().find(has_brackets).map_or(text.len(), |next| next.span.start);
+        let to = later[1..].iter().find(has_brackets).map_or(text.len(), |other| other.span.start);
         let (before, after) = (&text[from..span.start], &text[span.end..to]);
 
         let wreck = earlier.iter().find_map(|candidate| candidate.flaw);
