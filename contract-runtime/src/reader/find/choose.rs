@@ -1,5 +1,7 @@
 //! Chooses among a reply's candidates, or says why it cannot.
 
+use std::ops::Range;
+
 use super::candidate::{Candidate, Flaw};
 use super::rivals::Likeness;
 use super::{Scanner, layout, wrapper};
@@ -113,13 +115,13 @@ impl<'t> Choice<'t> {
     fn check_whole(&self, scan: &Scanner<'_>) -> Result<(), Violation> {
         let text: &str = &scan.tape.source;
         let (earlier, later) = scan.candidates.split_at(self.position);
-        let span = &later[0].span;
+        let Range { start, end } = later[0].span;
         let from = earlier.last().map_or(scan.body_start, |previous| previous.span.end);
         // A string further on may be a member that was shut out.
         let has_brackets =
             |other: &&Candidate| other.value(&scan.tape).is_none_or(Value::is_container);
         let to = later[1..].iter().find(has_brackets).map_or(text.len(), |other| other.span.start);
-        let (before, after) = (&text[from..span.start], &text[span.end..to]);
+        let (before, after) = (&text[from..start], &text[end..to]);
 
         let wreck = earlier.iter().find_map(|candidate| candidate.flaw);
         let is_list = self.is_item() || self.value.form() == Form::List;
@@ -129,7 +131,7 @@ impl<'t> Choice<'t> {
             || layout::is_fragment(before, after, wreck.is_some())
         {
             return Err(wreck
-                .unwrap_or(Flaw { halt: Halt::WrongBracket, at: span.end })
+                .unwrap_or(Flaw { halt: Halt::WrongBracket, at: end })
                 .violation(text));
         }
         Ok(())
