@@ -7,7 +7,7 @@ mod values;
 
 use proc_macro2::Ident;
 use quote::quote;
-use syn::Type;
+use syn::{Expr, Type};
 
 pub(crate) use block::{HookPath, Hooks, inherited, is_hook, validate_block};
 pub(crate) use inputs::{Act, Callee, Invocation, Operand};
@@ -103,6 +103,12 @@ impl<'a> Contract<'a> {
 
     pub(crate) fn mends_input(&self) -> bool {
         is_on(self.options.pre_remedy.as_ref()) && !self.pre.is_empty()
+    }
+
+    /// Whether code of the user's can return an error, of which the runtime would not know.
+    pub(crate) fn may_fail_by_itself(&self) -> bool {
+        let mut values = self.options.settings.iter().map(|setting| &setting.value);
+        self.body.is_some() || self.act.is_some() || values.any(|v| !matches!(v, Expr::Lit(_)))
     }
 
     fn check_asks(&self, arguments: &[Argument], errors: &mut Errors) {

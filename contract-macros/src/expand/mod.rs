@@ -52,10 +52,8 @@ pub(crate) fn expand(contract: &Contract<'_>) -> Function {
     let pre = expander.pre();
     let act = expander.act();
     let body = expander.body();
-    let reported = expander.project(expander.output(), "Returns", "reported");
-    let run = code! {
-        let __call = &#private::Call::enter(#name);
-        let __result = __call.within(async move {
+    let mut result = code! {
+        __call.within(async move {
             #hint
             #arguments
             #(#skipped)*
@@ -65,9 +63,13 @@ pub(crate) fn expand(contract: &Contract<'_>) -> Function {
             #act
             #body
         })
-        .await;
-        #reported(__result, __call)
+        .await
     };
+    if contract.may_fail_by_itself() {
+        let reported = expander.project(expander.output(), "Returns", "reported");
+        result = code!(#reported(#result, __call));
+    }
+    let run = code!(let __call = &#private::Call::enter(#name); #result);
     function.body = Some(match function.boxed {
         Some(_) => code!(::std::boxed::Box::pin(async move { #run })),
         None => run,
