@@ -8,6 +8,7 @@ mod finding;
 mod partials;
 mod properties;
 mod reports;
+mod splits;
 mod syntax;
 mod table;
 mod types;
