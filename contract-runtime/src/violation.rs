@@ -17,6 +17,9 @@ use crate::BoxError;
 #[derive(Clone, Serialize)]
 pub struct Violation {
     pointer: String,
+    /// The pointer less the reply's own text, if the reader made it.
+    #[serde(skip)]
+    masked: Option<Box<str>>,
     rule: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     found: Option<String>,
@@ -30,7 +33,8 @@ pub struct Violation {
 impl Violation {
     /// A violation of `rule` by the value as a whole. The model reads the rule, so say what to do.
     pub fn new(rule: impl Into<String>) -> Self {
-        Self { pointer: String::new(), rule: rule.into(), found: None, check: None, abort: None }
+        let (pointer, rule) = (String::new(), rule.into());
+        Self { pointer, masked: None, rule, found: None, check: None, abort: None }
     }
 
     /// Ends the call with [`Aborted`](crate::ErrorKind::Aborted), because the check itself could
@@ -42,11 +46,14 @@ impl Violation {
     /// Names the place, as a JSON Pointer such as `/items/3/qty`.
     #[must_use]
     pub fn at(mut self, pointer: impl Into<String>) -> Self {
-        self.pointer = pointer.into();
+        (self.pointer, self.masked) = (pointer.into(), None);
         self
     }
 
     /// The place, as a JSON Pointer. It is empty for the value as a whole.
+    ///
+    /// Where a reply did not fit its type, `Display` and `Debug` show `*` for each key that is no
+    /// field, such as a map's, to keep replies out of logs.
     pub fn pointer(&self) -> &str {
         &self.pointer
     }
@@ -67,6 +74,33 @@ impl Violation {
         self.check
     }
 
+    /// Puts `pointer` before its own, to be shown as `masked`.
+    pub(crate) fn under(mut self, pointer: &str, masked: &str) -> Self {
+        self.masked = Some([masked, self.shown_pointer()].concat().into());
+        self.pointer.insert_str(0, pointer);
+        self
+    }
+
+    /// Puts a field's name in place of its pointer's first step.
+    pub(crate) fn with_first_step(mut self, name: &str) -> Self {
+        let renamed = |pointer: &str| {
+            let rest = pointer.match_indices('/').nth(1).map_or("", |(at, _)| &pointer[at..]);
+            format!("/{name}{rest}")
+        };
+        self.masked = Some(renamed(self.shown_pointer()).into());
+        self.pointer = renamed(&self.pointer);
+        self
+    }
+
+    /// As `Display` has it, but with the real pointer, for the model.
+    pub(crate) fn unmasked(&self) -> String {
+        located(&self.pointer, &self.rule)
+    }
+
+    fn shown_pointer(&self) -> &str {
+        self.masked.as_deref().unwrap_or(&self.pointer)
+    }
+
     pub(crate) fn with_found(mut self, found: impl Into<String>) -> Self {
         self.found = Some(found.into());
         self
@@ -82,13 +116,15 @@ impl Violation {
     }
 }
 
+/// `text`, after its pointer if it has one.
+pub(crate) fn located(pointer: &str, text: &dyn fmt::Display) -> String {
+    let separator = if pointer.is_empty() { "" } else { ": " };
+    format!("{}{separator}{text}", crate::excerpt(pointer, 200))
+}
+
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.pointer.is_empty() {
-            // A pointer can hold a map's key, which is the model's text.
-            write!(f, "{}: ", crate::excerpt(&self.pointer, 200))?;
-        }
-        f.write_str(&self.rule)
+        f.write_str(&located(self.shown_pointer(), &self.rule))
     }
 }
 

@@ -75,9 +75,7 @@ impl Fields {
         // The reader words a type's own complaint. In a list, no type is taken for plain text.
         let read = crate::read::<(T,)>(&format!("[{json}]"));
         read.map(|(value,)| value).map_err(|violations| {
-            let place =
-                |v: &Violation| format!("/{name}{}", v.pointer().get("/0".len()..).unwrap_or(""));
-            violations.iter().map(|violation| violation.clone().at(place(violation))).collect()
+            violations.into_iter().map(|violation| violation.with_first_step(name)).collect()
         })
     }
 }

@@ -14,6 +14,9 @@ mod repair;
 mod syntax;
 mod tape;
 mod text;
+mod words;
+
+use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -23,8 +26,8 @@ use find::{Answer, Scanner};
 use fit::{Draft, Guide, Mark};
 pub use partial::Partial;
 pub(crate) use partial::PartialReader;
-use repair::Kinds;
 pub use repair::{Repair, RepairKind};
+use tape::Pointer;
 pub(crate) use text::read_text;
 
 use crate::{Shape, Violation, Violations};
@@ -82,7 +85,8 @@ pub(crate) fn read_as<T: DeserializeOwned>(
         value = Some(T::deserialize(answer)?);
         Ok(())
     })?;
-    Ok(Reading { value: value.ok_or_else(undecoded)?, repairs })
+    let value = value.ok_or_else(|| Violation::new("the answer could not be decoded"))?;
+    Ok(Reading { value, repairs })
 }
 
 /// Like [`read_as`], but gives the answer as compact strict JSON, with every digit kept.
@@ -93,10 +97,6 @@ pub(crate) fn read_json(shape: &Shape, reply: &str) -> Result<Reading<String>, R
         Ok(())
     })?;
     Ok(Reading { value, repairs })
-}
-
-fn undecoded() -> Violation {
-    Violation::new("the answer could not be decoded")
 }
 
 /// On success, the last call of `decode` was given the answer.
@@ -114,25 +114,23 @@ fn read_with(shape: &Shape, reply: &str, decode: Decode<'_>) -> Result<Vec<Repai
         let Answer { value, mut fit, repairs, is_sole } =
             find::answer(&scanner, word.as_ref(), guide)?;
         if fit.is_untouched() && decoder.decode(value).is_ok() {
-            return Ok(whole_reply(repairs));
+            return Ok(repairs.listed());
         }
         let mut draft = Draft::new(value, &mut fit, shape);
-        if let Some(alias) = decoder.find_alias(&mut draft, guide)? {
-            aliases.push(alias);
-        } else {
+        if !fit.is_costly_to_reject() {
+            if let Some(alias) = decoder.find_alias(&mut draft, guide)? {
+                aliases.push(alias);
+                continue;
+            }
             decoder.mark_objections(&mut draft);
-            return conclude(draft, whole_reply(repairs), is_sole);
         }
+        return conclude(draft, repairs.listed(), is_sole);
     }
-}
-
-fn whole_reply(kinds: Kinds) -> Vec<Repair> {
-    kinds.iter().map(|kind| Repair::new(kind, String::new())).collect()
 }
 
 /// Gives each of a draft's marks its pointer.
 fn conclude(
-    Draft { tape, mut marks, .. }: Draft<'_>,
+    Draft { tape, mut marks, shape, .. }: Draft<'_>,
     mut repairs: Vec<Repair>,
     is_sole: bool,
 ) -> Result<Vec<Repair>, Rejection> {
@@ -142,17 +140,14 @@ fn conclude(
     let (faults, mended): (Vec<_>, Vec<_>) =
         marks.into_iter().partition(|(_, mark)| matches!(mark, Mark::Violation(_)));
     let mut violations = Violations::new();
+    let fields = if faults.is_empty() { HashSet::new() } else { shape.field_names().collect() };
     for marks in [faults, mended] {
-        let pointers = tape::pointers(root, marks.iter().map(|&(at, _)| at));
-        for ((_, mark), pointer) in marks.into_iter().zip(pointers) {
+        let pointers = tape::pointers(root, marks.iter().map(|&(at, _)| at), &fields);
+        for ((_, mark), Pointer { real, masked }) in marks.into_iter().zip(pointers) {
             match mark {
-                Mark::Repair(kind) => repairs.push(Repair::new(kind, pointer)),
-                Mark::UnknownName(_) => {}
-                Mark::UnknownKey(_) => repairs.push(Repair::new(RepairKind::UnknownKey, pointer)),
-                Mark::Violation(violation) => {
-                    let pointer = pointer + violation.pointer();
-                    violations.push(violation.at(pointer));
-                }
+                Mark::Repair(kind) => repairs.push(Repair::new(kind, real)),
+                Mark::UnknownKey(_) | Mark::UnknownName(_) => {}
+                Mark::Violation(violation) => violations.push(violation.under(&real, &masked)),
             }
         }
     }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::violation::located;
+
 /// One thing that the reader put right.
 ///
 /// A repair to a value is listed at each place where it was made. A repair to the syntax, or to
@@ -32,10 +34,7 @@ impl Repair {
 
 impl fmt::Display for Repair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.pointer.is_empty() {
-            write!(f, "{}: ", crate::excerpt(&self.pointer, 200))?;
-        }
-        self.kind.fmt(f)
+        f.write_str(&located(&self.pointer, &self.kind))
     }
 }
 
@@ -95,12 +94,10 @@ impl Kinds {
         self.0 |= 1 << kind as u32;
     }
 
-    pub(super) fn has(self, kind: RepairKind) -> bool {
-        self.0 & 1 << kind as u32 != 0
-    }
-
-    pub(super) fn iter(self) -> impl Iterator<Item = RepairKind> {
-        let possible = (u32::BITS - self.0.leading_zeros()) as usize;
-        RepairKind::ALL[..possible].iter().copied().filter(move |&kind| self.has(kind))
+    /// A repair of each kind, to the reply as a whole.
+    pub(super) fn listed(self) -> Vec<Repair> {
+        let possible = &RepairKind::ALL[..(u32::BITS - self.0.leading_zeros()) as usize];
+        let kinds = possible.iter().filter(|&&kind| self.0 & 1 << kind as u32 != 0);
+        kinds.map(|&kind| Repair::new(kind, String::new())).collect()
     }
 }

@@ -18,7 +18,7 @@ const KINDS: usize = 200;
 pub(crate) fn list(violations: &[Violation], detail: impl Fn(&Violation) -> String) -> String {
     let mut text = String::new();
     let line = |text: &mut String, violation: &Violation| {
-        let _ = write!(text, "\n- {}{}", excerpt(&violation.to_string(), 2000), detail(violation));
+        let _ = write!(text, "\n- {}{}", excerpt(&violation.unmasked(), 2000), detail(violation));
     };
     if violations.len() <= ALL {
         for violation in violations {

@@ -130,7 +130,9 @@ impl Patch {
         let changes: IndexMap<String, &RawValue> = serde_json::from_str(patch)?;
         let mut document = Document::Text(serde_json::from_str(&self.draft)?);
         let mut faults = Violations::new();
-        let mut fault = |pointer: &str, rule: &str| faults.push(Violation::new(rule).at(pointer));
+        // A patch's keys are the reply's text.
+        let mut fault =
+            |pointer: &str, rule: &str| faults.push(Violation::new(rule).under(pointer, "/*"));
         if let Some((places, _)) = &self.only {
             for place in places.iter().filter(|place| !changes.contains_key(*place)) {
                 fault(place, "the patch must give a value for this place");

@@ -144,7 +144,7 @@ impl Object {
 }
 
 impl Others {
-    pub(super) fn held(self) -> Option<NodeId> {
+    pub(crate) fn held(self) -> Option<NodeId> {
         if let Self::Hold(id) = self { Some(id) } else { None }
     }
 }

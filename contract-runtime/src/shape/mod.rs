@@ -120,6 +120,15 @@ impl Shape {
         is_union && *self.0.allows_null.get_or_init(|| self.allows_null(&[self.root()]))
     }
 
+    /// The name of each field of each of its structs.
+    pub(crate) fn field_names(&self) -> impl Iterator<Item = &str> {
+        let fields = self.0.nodes.iter().flat_map(|node| match &node.kind {
+            Kind::Object(object) => &object.fields[..],
+            _ => &[],
+        });
+        fields.map(|field| field.name.as_str())
+    }
+
     pub(crate) fn root(&self) -> NodeId {
         self.0.root
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::OnceLock;
 
 use regex::Regex;
 use serde_json::{Number, Value};
@@ -82,11 +83,16 @@ pub(crate) struct Pattern {
     pub(crate) regex: Regex,
 }
 
+/// Names by what is left of them without case and separators, or `None` where two are then alike.
+/// The reader fills it in when it first meets a name in another style.
+pub(crate) type Styles = OnceLock<HashMap<String, Option<String>>>;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Literals {
     pub(crate) values: Vec<Literal>,
     /// The position in `values` of each one that is a string.
     pub(crate) strings: HashMap<String, usize>,
+    pub(crate) styles: Styles,
 }
 
 #[derive(Clone, Debug)]
@@ -112,6 +118,7 @@ pub(crate) struct Object {
     pub(crate) fields: Vec<Field>,
     /// The position in `fields` of each name.
     pub(crate) names: HashMap<String, usize>,
+    pub(crate) styles: Styles,
     /// `patternProperties`, for keys that are not fields. A map with integer keys has one.
     pub(crate) patterned: Vec<(Pattern, NodeId)>,
     pub(crate) others: Others,
@@ -153,6 +160,7 @@ pub(crate) struct Union {
 pub(crate) struct Tag {
     pub(crate) field: String,
     pub(crate) branches: HashMap<String, NodeId>,
+    pub(crate) styles: Styles,
 }
 
 impl From<Kind> for Node {
@@ -187,7 +195,8 @@ impl Object {
     /// An object with these fields, whose names differ, and no rule for its keys.
     pub(super) fn new(fields: Vec<Field>, others: Others) -> Self {
         let names = fields.iter().enumerate().map(|(i, field)| (field.name.clone(), i)).collect();
-        Self { fields, names, patterned: Vec::new(), others, keys: None, size: Count::default() }
+        let (styles, patterned, size) = Default::default();
+        Self { fields, names, styles, patterned, others, keys: None, size }
     }
 
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {

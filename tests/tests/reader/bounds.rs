@@ -101,3 +101,12 @@ fn unions_within_unions_are_not_tried_in_every_combination() {
     assert!(read::<AnyChain>(&chain("")).is_ok_and(|chain| chain.0.is_object()));
     assert!(read::<AnyChain>(&chain("0")).is_err());
 }
+
+#[test]
+fn serde_is_not_asked_to_reject_a_deep_untagged_value() {
+    for end in ["0", r#"{"next": [], "right": 300}"#, r#"{"next": [], "up": 1}"#] {
+        let reply = r#"{"next": ["#.repeat(60) + end + &r#"], "right": 1}"#.repeat(60);
+        assert!(read::<Chain>(&reply).is_err());
+        assert!(read::<Vec<Chain>>(&serde_json::json!([reply]).to_string()).is_err());
+    }
+}

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use contract_runtime::Contract;
+use contract_runtime::testing::Script;
 use serde_json::Value;
 
 use crate::table::{all_read_as, each_reads, none_reads};
@@ -201,4 +203,42 @@ fn an_alias_is_its_field_with_that_fields_rules() {
         r#"["Large", "Small", "Small", "Large"]"#,
     )]);
     none_reads::<Vec<Size>>(&[r#"["Secret"]"#, r#"["M"]"#]);
+}
+
+answers! {
+    struct Open {
+        #[serde(alias = "years")]
+        #[schemars(range(max = 40))]
+        age: Option<u8>,
+        #[serde(flatten)]
+        notes: BTreeMap<String, Value>,
+    }
+    #[serde(untagged)]
+    enum Resident { Pet(Pet), Number(u8) }
+}
+
+#[test]
+fn an_alias_beside_a_flattened_map_has_its_fields_rules() {
+    all_read_as::<Open>(r#"{"age": 3, "fur": "red"}"#, &[r#"{"fur": "red", "years": 3}"#]);
+    all_read_as::<Open>(r#"{"fur": "red"}"#, &[r#"{"fur": "red"}"#, r#"{"fur": red, "fur": red}"#]);
+    none_reads::<Open>(&[r#"{"years": 41}"#, r#"{"fur": "red", "years": "41"}"#]);
+}
+
+#[test]
+fn an_alias_in_an_untagged_enum_is_refused_and_an_unknown_key_is_not() {
+    none_reads::<Vec<Resident>>(&[r#"[1, {"name": "Rex", "x": 1, "years": 41}]"#]);
+    all_read_as::<Vec<Resident>>(r#"[1, {"name": "Rex"}]"#, &[r#"[1, {"name": "Rex", "x": 1}]"#]);
+}
+
+#[tokio::test]
+async fn each_of_many_variants_is_found_in_another_style() {
+    let names = |stem| (0..1000).map(move |number| format!("{stem}{number}"));
+    let allowed: Vec<_> = names("kind_").chain(["a_b".into(), "aB".into()]).collect();
+    let ask = |reply: Value| {
+        let schema = schemars::json_schema!({ "items": { "enum": allowed } });
+        let model = Script::new([reply.to_string()]);
+        Contract::<Vec<String>>::new("Sort.").schema(schema).model(model).tries(0)
+    };
+    assert_eq!(ask(names("Kind ").collect()).ask().await.unwrap(), allowed[..1000]);
+    assert!(ask(["A B"].into()).ask().await.is_err());
 }

@@ -193,3 +193,50 @@ async fn plain_text_loses_its_reasoning_and_nothing_else() {
         assert_eq!(answer.unwrap(), text);
     }
 }
+
+#[test]
+fn a_key_that_is_no_field_is_masked_for_logs() {
+    let reply = r#"{"maria@example.com": [{"name": "M", "age": -1}], "5550100": [{"age": 1}]}"#;
+    let all = violations::<BTreeMap<String, Vec<Person>>>(reply);
+    let pointers: Vec<_> = all.iter().map(Violation::pointer).collect();
+    assert_eq!(pointers, ["/maria@example.com/0/age", "/5550100/0/name"]);
+    assert!(all[0].to_string().starts_with("/*/0/age: expected integer"));
+    assert!(format!("{:?}", all[1]).starts_with("/*/0/name: is missing"));
+    assert_eq!(json!(all[0])["pointer"], pointers[0]);
+    assert!(all[0].clone().at("/mine").to_string().starts_with("/mine: "));
+
+    let unknown = violations::<Person>(r#"{"name": "M", "age": 1, "secret": 1, "secret": 2}"#);
+    assert!(unknown[0].to_string().starts_with("/*: the key is given twice"));
+}
+
+#[tokio::test]
+async fn the_model_is_told_the_key_that_the_error_masks() {
+    let script = Script::new([r#"{"maria@example.com": "x"}"#; 2]);
+    let contract = Contract::<BTreeMap<String, u8>>::new("Count.").model(script.clone()).tries(1);
+    let error = contract.ask().await.unwrap_err();
+    assert!(!format!("{error} {error:?}").contains("maria"), "{error:?}");
+    let remedy = format!("{:?}", script.requests()[1].turns);
+    assert!(remedy.contains("- /maria@example.com: expected integer"), "{remedy}");
+}
+
+#[test]
+fn a_copy_of_the_notation_is_told_to_give_one_value() {
+    let members = [
+        r#""name": "Billing" | "Delivery""#,
+        r#""name": "P1" | "P2""#,
+        r#""name": 'a'|'b'"#,
+        r#""name": "a" | null"#,
+        r#""name": string"#,
+        r#""name": string[]"#,
+        "name: string | null",
+        r#""name": 1 | 2"#,
+        r#""name": "a", email?: string"#,
+    ];
+    for member in members {
+        let all = violations::<Person>(&format!(r#"{{"age": 1, {member}}}"#));
+        assert!(
+            all[0].rule().ends_with("one value, not the type or a choice"),
+            "{member}: {all:?}"
+        );
+    }
+}

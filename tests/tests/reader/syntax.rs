@@ -190,3 +190,12 @@ fn what_is_left_out_is_not_made_up() {
     ]);
     all_read_as::<Words>(r#"["a", "…"]"#, &[r#"["a", "\u2026"]"#]);
 }
+
+#[test]
+fn a_comment_on_the_last_line_is_doubted_in_any_language() {
+    let list = |comment| format!("[\n  \"a\",\n  // {comment}\n]");
+    let doubted = ["其余同上", "và nhiều mục khác", "i tak dalej", "the list goes on"].map(list);
+    none_reads::<Words>(&doubted.each_ref().map(String::as_str));
+    let harmless = ["\"b\",", "no colour is named", "end of list"].map(list);
+    all_read_as::<Words>(r#"["a"]"#, &harmless.each_ref().map(String::as_str));
+}

@@ -8,22 +8,36 @@ use crate::types::{Constrained, Formats};
 use crate::{answer, schema};
 
 #[tokio::test]
+async fn a_repaired_value_fits_only_one_branch_of_a_one_of() {
+    let object = json!({ "properties": { "count": { "type": "integer" } }, "required": ["count"] });
+    let either = json!({ "oneOf": [object, {
+        "properties": { "count": { "type": "integer", "maximum": 5 } },
+        "propertyNames": { "const": "count" },
+        "additionalProperties": true,
+    }] });
+    assert!(answer(&either, &json!({ "Count": 3 })).await.is_err());
+    assert_eq!(answer(&either, &json!({ "Count": 7 })).await.unwrap(), json!({ "count": 7 }));
+
+    let number = json!({ "oneOf": [{ "type": "integer" }, { "type": "number" }] });
+    assert!(answer(&number, &json!(1.0)).await.is_err());
+    assert_eq!(answer(&number, &json!("1.5")).await.unwrap(), 1.5);
+}
+
+#[tokio::test]
 async fn random_schemas_and_values_agree_with_the_jsonschema_crate() {
     let (mut valid, mut invalid) = (0, 0);
-    for seed in 0..600 {
+    // The later seeds give values that fit two branches of a `oneOf`.
+    for seed in (0..600).chain([2554, 5969, 6621]) {
         let is_explicit = seed % 3 > 0;
         let mut random = Random::new(seed, is_explicit);
         let document = random.document();
         let (judge, compiled) = (oracle(&document), Shape::new(&schema(&document)));
-        // The reader does not hold a repaired value against a `oneOf`'s other branches again.
-        let lenient = oracle(&document.to_string().replace("oneOf", "anyOf").parse().unwrap());
         for value in (0..20).map(|_| random.value(&document)) {
             let is_valid = judge.is_valid(&value);
             *if is_valid { &mut valid } else { &mut invalid } += 1;
             // An invalid value may be repaired, but only into a valid one.
             match answer(&document, &value).await {
                 Ok(read) => {
-                    let judge = if read == value { &judge } else { &lenient };
                     assert!(judge.is_valid(&read), "{seed}: {value} as {read} in {document}");
                 }
                 // The reader also refuses a struct that has other keys and none of its own.

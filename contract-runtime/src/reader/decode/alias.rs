@@ -4,11 +4,11 @@
 use std::collections::HashSet;
 
 use super::Decoder;
-use super::error::Clue;
 use crate::Violation;
 use crate::reader::fit::{Alias, Draft, Guide, Mark};
 use crate::reader::tape::{Form, Shown, Tape};
-use crate::shape::node::NodeId;
+
+const LISTED_NAMES: &str = "must use the names that its type lists";
 
 impl Decoder<'_> {
     /// The first name in `draft` that the shape lacks and the type takes all the same.
@@ -19,7 +19,7 @@ impl Decoder<'_> {
     ) -> Result<Option<Alias>, Violation> {
         let alias = self.field_alias(draft, guide).or_else(|| self.variant_alias(draft, guide));
         if alias.is_some() && !self.may_retry() {
-            return Err(Violation::new("must use the names that its type lists"));
+            return Err(Violation::new(LISTED_NAMES));
         }
         Ok(alias)
     }
@@ -28,9 +28,7 @@ impl Decoder<'_> {
     /// it ignores, it says nothing.
     fn field_alias(&mut self, draft: &mut Draft<'_>, guide: Guide<'_>) -> Option<Alias> {
         let key = |value: usize| draft.tape.value(value - 1).text();
-        let mut unknown = Vec::new();
-        let mut seen = HashSet::new();
-        let mut untried = Vec::new();
+        let (mut unknown, mut untried, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for (at, mark) in &draft.marks {
             if let Mark::UnknownKey(node) = *mark {
                 unknown.push((*at, Shown::Never));
@@ -39,27 +37,32 @@ impl Decoder<'_> {
                 }
             }
         }
-        let mut field_among = |draft: &mut Draft<'_>, keys: &[(usize, NodeId)]| {
-            keys.first()?;
-            let doubled = keys.iter().map(|&(at, _)| (at, Shown::Probe));
-            let changes: Vec<_> = unknown.iter().copied().chain(doubled).collect();
-            match self.probe(draft, &changes)?.clue()? {
-                Clue::RepeatedField(name) => Some(name),
-                Clue::Variant { .. } => None,
-            }
+        let doubled = |last: usize| {
+            untried.iter().filter(move |&&(at, _)| at <= last).map(|&(at, _)| (at, Shown::Probe))
         };
-        let mut name = field_among(draft, &untried)?;
-        // The shortest run of keys that still holds an alias ends in it.
-        let (mut without, mut with) = (0, untried.len());
-        while with - without > 1 {
-            let middle = without.midpoint(with);
-            match field_among(draft, &untried[..middle]) {
-                Some(found) => (with, name) = (middle, found),
-                None => without = middle,
-            }
+        let mut error_up_to = |last| {
+            self.probe(draft, &unknown.iter().copied().chain(doubled(last)).collect::<Vec<_>>())
+        };
+        if error_up_to(untried.last()?.0)?.0.repeated_field.is_none() {
+            self.refuse_unnamed_alias(draft, &doubled(usize::MAX).collect::<Vec<_>>());
+            return None;
         }
-        let (at, node) = untried[with - 1];
+        // The shortest run of keys that holds an alias ends in it.
+        let mut field_up_to = |last| error_up_to(last)?.0.repeated_field;
+        let &(at, node) =
+            untried.get(untried.partition_point(|key| field_up_to(key.0).is_none()))?;
+        let name = field_up_to(at)?;
         Some(Alias { node, text: draft.tape.value(at - 1).text().to_owned(), name })
+    }
+
+    /// An untagged enum only fails, and names no field, so its aliases cannot be held to any rules.
+    fn refuse_unnamed_alias(&mut self, draft: &mut Draft<'_>, doubled: &[(usize, Shown)]) {
+        if let Some(error) = self.probe(draft, doubled)
+            && self.probe(draft, &[]).is_none()
+        {
+            let violation = Violation::new(LISTED_NAMES).into();
+            draft.marks.push((error.0.at.unwrap_or(0), Mark::Violation(violation)));
+        }
     }
 
     /// An enum lists each variant's aliases beside its name, and decodes them to the same variant.
@@ -75,10 +78,7 @@ impl Decoder<'_> {
             let original = std::mem::replace(&mut draft.tape.tokens[at], stand_in);
             let error = self.probe(draft, &[(at, Shown::Probe)]);
             draft.tape.tokens[at] = original;
-            match error?.clue()? {
-                Clue::Variant { identity, names } => Some((identity, names)),
-                Clue::RepeatedField(_) => None,
-            }
+            error.and_then(|error| Some((error.0.identity?, error.0.variants)))
         };
         let (variant, names) = identify(&text)?;
         let (before, after) = names.split_at(names.iter().position(|&name| name == text)?);

@@ -7,28 +7,19 @@ use std::mem::discriminant;
 use crate::reader::tape::Value;
 
 #[derive(Debug)]
-pub(in crate::reader) struct Error(Box<Objection>);
+pub(in crate::reader) struct Error(pub(super) Box<Objection>);
 
-#[derive(Debug)]
-struct Objection {
+#[derive(Debug, Default)]
+pub(super) struct Objection {
     /// The innermost token that was being read.
-    at: Option<usize>,
+    pub(super) at: Option<usize>,
     /// It may quote the reply.
     message: String,
-    clue: Option<Clue>,
+    pub(super) repeated_field: Option<&'static str>,
+    /// What a probe of an enum came to. It is the same for each name of one variant.
+    pub(super) identity: Option<u64>,
     /// The names that an enum would have taken. Its schema lacks them where it is a map's key.
-    variants: &'static [&'static str],
-}
-
-/// What a probe finds out.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Clue {
-    RepeatedField(&'static str),
-    /// `identity` is the same for each of one variant's `names`.
-    Variant {
-        identity: u64,
-        names: &'static [&'static str],
-    },
+    pub(super) variants: &'static [&'static str],
 }
 
 impl Error {
@@ -36,14 +27,6 @@ impl Error {
     pub(super) fn within(mut self, value: Value<'_>) -> Self {
         self.0.at.get_or_insert(value.index);
         self
-    }
-
-    pub(super) fn at(&self) -> Option<usize> {
-        self.0.at
-    }
-
-    pub(super) fn clue(&self) -> Option<Clue> {
-        self.0.clue
     }
 
     /// What was asked for. It quotes nothing of the reply.
@@ -57,22 +40,16 @@ impl Error {
 
     /// Ends a probe of an enum with the variant that it came to.
     #[cold]
-    pub(super) fn variant<T>(value: &T, names: &'static [&'static str]) -> Self {
+    pub(super) fn variant<T>(value: &T, variants: &'static [&'static str]) -> Self {
         let identity = BuildHasherDefault::<DefaultHasher>::new().hash_one(discriminant(value));
-        let clue = Some(Clue::Variant { identity, names });
-        Self(Box::new(Objection { at: None, message: String::new(), clue, variants: &[] }))
+        Self(Box::new(Objection { identity: Some(identity), variants, ..Objection::default() }))
     }
 }
 
 impl serde::de::Error for Error {
     #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(Box::new(Objection {
-            at: None,
-            message: message.to_string(),
-            clue: None,
-            variants: &[],
-        }))
+        Self(Box::new(Objection { message: message.to_string(), ..Objection::default() }))
     }
 
     #[cold]
@@ -85,7 +62,7 @@ impl serde::de::Error for Error {
     #[cold]
     fn duplicate_field(field: &'static str) -> Self {
         let mut error = Self::custom(format_args!("duplicate field `{field}`"));
-        error.0.clue = Some(Clue::RepeatedField(field));
+        error.0.repeated_field = Some(field);
         error
     }
 }

@@ -56,7 +56,7 @@ impl<'a> Decoder<'a> {
         let faults = draft.marks.iter().filter(|(_, mark)| matches!(mark, Mark::Violation(_)));
         let mut hidden: Vec<_> = faults.map(|&(at, _)| (at, Shown::Never)).collect();
         while let Some(error) = self.probe(draft, &hidden) {
-            let value = draft.tape.value(error.at().unwrap_or(0));
+            let value = draft.tape.value(error.0.at.unwrap_or(0));
             let at = value.index;
             if !hidden.iter().any(|(inner, _)| (at..value.end()).contains(inner)) {
                 let message = crate::excerpt(&error.to_string(), 200);

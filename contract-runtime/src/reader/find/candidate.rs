@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::layout;
 use crate::Violation;
+use crate::reader::fit::ONE_VALUE;
 use crate::reader::repair::Kinds;
 use crate::reader::syntax::{Halt, MAX_DEPTH};
 use crate::reader::tape::{Form, Tape, Value};
+use crate::reader::words;
 
 pub(in crate::reader) struct Candidate {
     pub(in crate::reader) span: Range<usize>,
@@ -60,6 +62,15 @@ impl Candidate {
     }
 }
 
+/// Whether the text that broke is a type or a choice, such as `string[]`, `" | "b"` or `age?: 1`.
+fn is_notation(rest: &str) -> bool {
+    let after = rest.trim_start_matches(|c: char| c.is_alphanumeric() || "_.-".contains(c));
+    let next = after.trim_start_matches(['"', '\'', ' ']);
+    words::TYPES.has(&rest[..rest.len() - after.len()])
+        || next.starts_with('|')
+        || next.starts_with("?:")
+}
+
 impl Flaw {
     /// It quotes the place in `text`.
     pub(super) fn violation(self, text: &str) -> Violation {
@@ -71,6 +82,7 @@ impl Flaw {
             }
             Halt::TooDeep => &format!("the JSON must be nested at most {MAX_DEPTH} deep"),
             Halt::Elision => "nothing may be left out: write every item and field",
+            _ if is_notation(&text[at..]) => ONE_VALUE,
             Halt::StrayQuote => {
                 r#"a string must end in a quote, and one inside it must be written \""#
             }

@@ -7,7 +7,7 @@ use super::rivals::Likeness;
 use super::{Scanner, layout, wrapper};
 use crate::Violation;
 use crate::reader::fit::{Draft, Fit, Guide};
-use crate::reader::syntax::Halt;
+use crate::reader::syntax::{Halt, starts_with_ellipsis};
 use crate::reader::tape::{Form, Value};
 
 /// A candidate's position, the value that it is or wraps, and how that fits.
@@ -28,6 +28,7 @@ pub(super) fn choose<'t>(
 ) -> Result<(Choice<'t>, bool), Violation> {
     let Scanner { tape, candidates, .. } = scan;
     let (mut first, mut reading, mut misfits) = (None::<Choice<'_>>, None, Vec::new());
+    let read = |it: &mut Choice<'_>| Draft::canonical(it.value, &mut it.fit, guide.shape);
     for position in 0..candidates.len() {
         let choice =
             Choice::new(scan, position, guide).ok().filter(|choice| choice.is_convincing(scan));
@@ -37,7 +38,7 @@ pub(super) fn choose<'t>(
             (Some(mut other), Some(first)) => {
                 // Two equal items are not one list said twice.
                 let are_items = other.is_item() && first.is_item();
-                if are_items || *reading.get_or_insert_with(|| first.reading()) != other.reading() {
+                if are_items || *reading.get_or_insert_with(|| read(first)) != read(&mut other) {
                     return Err(ambiguous());
                 }
             }
@@ -107,10 +108,6 @@ impl<'t> Choice<'t> {
         self.fit.wraps(self.value)
     }
 
-    fn reading(&mut self) -> String {
-        Draft::canonical(self.value, &mut self.fit)
-    }
-
     /// Refuses a candidate that the text around it shows to be only a part of the answer.
     fn check_whole(&self, scan: &Scanner<'_>) -> Result<(), Violation> {
         let text: &str = &scan.tape.source;
@@ -127,7 +124,7 @@ impl<'t> Choice<'t> {
         let is_list = self.is_item() || self.value.form() == Form::List;
         let has_fellows = self.is_item() && layout::suggests_items(before, after);
         if has_fellows
-            || is_list && layout::trails_off(after)
+            || is_list && starts_with_ellipsis(after.trim_start())
             || layout::is_fragment(before, after, wreck.is_some())
         {
             return Err(wreck

@@ -60,11 +60,6 @@ pub(super) fn suggests_items(before: &str, after: &str) -> bool {
     before.trim_end().ends_with([',', '"']) || after.trim_start().starts_with([',', '"'])
 }
 
-pub(super) fn trails_off(after: &str) -> bool {
-    let after = after.trim_start();
-    after.starts_with("..") || after.starts_with('…')
-}
-
 /// The offset of the first of `closers` that matches none of `openers`.
 fn unmatched(
     mut text: impl Iterator<Item = (usize, char)>,

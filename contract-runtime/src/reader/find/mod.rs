@@ -13,7 +13,6 @@ use std::borrow::Cow;
 
 use candidate::Candidate;
 use choose::{Choice, ambiguous, choose};
-use prose::Stated;
 pub(super) use scanner::Scanner;
 
 use super::fit::{Fit, Guide};
@@ -74,14 +73,7 @@ pub(super) fn word<'s>(
             candidate.span.len() == scan.body().trim_matches(is_space).len()
         }
     };
-    if scan.candidates.iter().any(is_json) {
-        return Ok(None);
-    }
-    match prose::scalar(guide, scan.body()) {
-        Stated::Nothing => Ok(None),
-        Stated::One(form, text) => Ok(Some(Tape::scalar(form, text))),
-        Stated::Several => Err(ambiguous()),
-    }
+    if scan.candidates.iter().any(is_json) { Ok(None) } else { prose::scalar(guide, scan.body()) }
 }
 
 /// The answer: the reply's `word`, or else one of its candidates.
@@ -90,8 +82,7 @@ pub(super) fn answer<'t>(
     word: Option<&'t Tape<'_>>,
     guide: Guide<'_>,
 ) -> Result<Answer<'t>, Violation> {
-    let word = word.map(|word| (word.value(0), guide.fit_prose(word.value(0))));
-    let (mut answer, length) = match word {
+    let (mut answer, length) = match word.map(|it| (it.value(0), guide.fit_prose(it.value(0)))) {
         Some((value, fit)) if fit.is_sound() || scan.candidates.is_empty() => {
             (Answer { value, fit, repairs: Kinds::default(), is_sole: true }, value.text().len())
         }

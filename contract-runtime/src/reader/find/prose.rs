@@ -1,25 +1,22 @@
 //! A number, a boolean or a variant that stands in prose with no JSON around it.
 
+use super::ambiguous;
+use crate::Violation;
 use crate::reader::fit::{Draft, Guide};
 use crate::reader::syntax::is_space;
 use crate::reader::tape::{Form, Tape, number};
+use crate::reader::words;
 
 /// No scalar that can be told from prose is longer, and no label.
 const MAX_LINE: usize = 400;
 
-pub(super) enum Stated<'a> {
-    Nothing,
-    One(Form, &'a str),
-    Several,
-}
-
 /// The scalar that has a line of `body` to itself, or ends one after a label, unless the prose
 /// names another.
-pub(super) fn scalar<'a>(guide: Guide<'_>, body: &'a str) -> Stated<'a> {
+pub(super) fn scalar<'a>(guide: Guide<'_>, body: &'a str) -> Result<Option<Tape<'a>>, Violation> {
     let reading = |(form, text): (Form, &str)| {
         let tape = Tape::scalar(form, text);
         let mut fit = guide.fit_prose(tape.value(0));
-        fit.is_sound().then(|| Draft::canonical(tape.value(0), &mut fit))
+        fit.is_sound().then(|| Draft::canonical(tape.value(0), &mut fit, guide.shape))
     };
     let lines = || body.lines().map(unmarked).filter(|line| !line.is_empty());
     let count = lines().count();
@@ -36,9 +33,7 @@ pub(super) fn scalar<'a>(guide: Guide<'_>, body: &'a str) -> Stated<'a> {
     let Some((rivals_from, (form, text), value)) = stated.next() else {
         // A lone word is the answer, though a wrong one.
         let lone = lines().next().map(word).filter(|(_, text)| !text.contains(is_space));
-        return lone
-            .filter(|_| count == 1)
-            .map_or(Stated::Nothing, |(f, text)| Stated::One(f, text));
+        return Ok(lone.filter(|_| count == 1).map(|(form, text)| Tape::scalar(form, text)));
     };
     let words = lines().skip(rivals_from).flat_map(|line| line.split([' ', '/', ':', '(', ')']));
     let mentions = words.map(|text| word(text.trim_end_matches([',', ';', '?'])));
@@ -46,9 +41,9 @@ pub(super) fn scalar<'a>(guide: Guide<'_>, body: &'a str) -> Stated<'a> {
     let is_common = |text: &str| matches!(text, "no" | "none");
     let mut rivals = mentions.filter(|(_, text)| !is_common(text)).filter_map(reading);
     if stated.any(|(.., other)| other != value) || rivals.any(|other| other != value) {
-        return Stated::Several;
+        return Err(ambiguous());
     }
-    Stated::One(form, text)
+    Ok(Some(Tape::scalar(form, text)))
 }
 
 /// A line less its fences and the tags at its ends.
@@ -88,15 +83,10 @@ fn word(text: &str) -> (Form, &str) {
 /// What follows `Label:` or `the answer is`, unless the words before it cast doubt on it. Any label
 /// will do if the line `is_alone`. Among others, `Email: null` may be about something else.
 fn after_label(line: &str, is_alone: bool) -> Option<&str> {
-    const DOUBTS: &str = "about approximately cannot confidence error example except if least maybe \
-        most neither never no not note or perhaps sorry status step t unable unclear unless whether";
-    const ANSWERS: &str = "answer category class count label output result sentiment total verdict";
-    let is_in = |list: &str, word: &str| list.split(' ').any(|one| one.eq_ignore_ascii_case(word));
     let marks = [": ", ":** ", "::", " is "];
     let (mark, (label, value)) =
         marks.into_iter().find_map(|mark| Some((mark, line.rsplit_once(mark)?)))?;
-    let mut words =
-        label.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).peekable();
-    let names_answer = is_in(ANSWERS, words.peek()?) || is_alone && mark != " is ";
-    (names_answer && !words.any(|word| is_in(DOUBTS, word))).then_some(value)
+    let last = label.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty())?;
+    let names_answer = words::LABELS.has(last) || is_alone && mark != " is ";
+    (names_answer && !words::DOUBTS.occur_in(label)).then_some(value)
 }

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use super::candidate::Candidate;
 use super::wrapper::is_schema;
-use crate::reader::fit::is_placeholder;
-
 use crate::reader::tape::{Form, Tape, Value};
+use crate::reader::words::is_placeholder;
 
 /// The answer, as other candidates are compared with it.
 pub(super) struct Likeness<'t> {

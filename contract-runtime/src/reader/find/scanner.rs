@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::candidate::{Candidate, Flaw};
 use super::layout;
 use super::reasoning::{self, Tag};
-
 use crate::reader::syntax::{Halt, MAX_DEPTH, Parser, punctuation};
 use crate::reader::tape::{Form, Tape};
 

@@ -3,6 +3,7 @@
 use crate::reader::fit::place::member;
 use crate::reader::fit::{Fit, Guide, names};
 use crate::reader::tape::{Form, Value};
+use crate::reader::words;
 use crate::shape::node::{Kind, NodeId};
 
 const MAX_WRAPPERS: usize = 3;
@@ -69,7 +70,7 @@ fn members(object: Value<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
 fn is_wrapper(guide: Guide<'_>, object: Value<'_>) -> bool {
     let root = guide.shape.root();
     let complains = |key, value: Value<'_>| {
-        is_complaint(key) && value.form() != Form::Null && value.text() != "false"
+        words::COMPLAINTS.has(key) && value.form() != Form::Null && value.text() != "false"
     };
     // A map takes any key, so only a lone entry that it cannot hold is no entry.
     let is_lone = members(object).count() == 1;
@@ -117,41 +118,16 @@ pub(in crate::reader) fn knows(guide: Guide<'_>, node: NodeId, key: &str) -> boo
     search(guide, node, key, false)
 }
 
-fn is_complaint(key: &str) -> bool {
-    const KEYS: [&str; 5] = ["error", "errors", "exception", "refusal", "error_message"];
-    KEYS.iter().any(|known| known.eq_ignore_ascii_case(key))
-}
-
 /// Whether a key's value describes the answer, as in an echoed schema, and so is not the answer.
 pub(in crate::reader) fn is_aside(key: &str) -> bool {
-    const KEYWORDS: [&str; 17] = [
-        "$defs",
-        "$schema",
-        "additionalProperties",
-        "anyOf",
-        "default",
-        "description",
-        "enum",
-        "example",
-        "examples",
-        "explanation",
-        "format",
-        "maximum",
-        "minimum",
-        "reasoning",
-        "required",
-        "title",
-        "type",
-    ];
-    KEYWORDS.contains(&key) || is_complaint(key)
+    words::DESCRIPTIONS.has(key) || words::COMPLAINTS.has(key)
 }
 
 /// Whether `value` is a JSON Schema.
 pub(super) fn is_schema(value: Value<'_>) -> bool {
-    const TYPES: [&str; 6] = ["array", "boolean", "integer", "number", "object", "string"];
     value.form() == Form::Object
         && value.entries().any(|(key, value)| match key.text() {
-            "type" => TYPES.contains(&value.text()),
+            "type" => words::TYPES.has(value.text()),
             key => matches!(key, "$schema" | "$defs" | "anyOf" | "oneOf"),
         })
 }

@@ -3,9 +3,10 @@
 use std::iter::Peekable;
 use std::slice::IterMut;
 
-use super::{Change, Fault, Fit, Note};
+use super::{Change, Fault, Fit, Note, ONE_VALUE};
 use crate::reader::repair::RepairKind;
-use crate::reader::tape::{Form, Shown, Tape, Token, Value};
+use crate::reader::tape::{Form, Shown, Tape, Token, Value, escape_step};
+use crate::reader::words;
 use crate::shape::node::{Kind, NodeId};
 use crate::{Shape, Violation};
 
@@ -17,6 +18,7 @@ pub(in crate::reader) struct Draft<'t> {
     pub(in crate::reader) tape: Tape<'t>,
     /// Each with its token's index.
     pub(in crate::reader) marks: Vec<(usize, Mark)>,
+    pub(in crate::reader) shape: &'t Shape,
     violations: usize,
 }
 
@@ -33,82 +35,72 @@ pub(in crate::reader) enum Mark {
 type Notes<'n> = Peekable<IterMut<'n, Note>>;
 
 impl<'t> Draft<'t> {
-    pub(in crate::reader) fn new(value: Value<'t>, fit: &mut Fit, shape: &Shape) -> Self {
-        Self::build(value, fit, Some(shape))
-    }
-
-    /// The [`canonical`](Value::canonical) text of `value` once it is repaired.
-    pub(in crate::reader) fn canonical(value: Value<'_>, fit: &mut Fit) -> String {
-        if fit.is_exact() {
-            return value.canonical();
-        }
-        Draft::build(value, fit, None).tape.value(0).canonical()
-    }
-
-    fn build(value: Value<'t>, fit: &mut Fit, shape: Option<&Shape>) -> Self {
+    pub(in crate::reader) fn new(value: Value<'t>, fit: &mut Fit, shape: &'t Shape) -> Self {
         let mut tape = Tape::new(&value.tape.source);
         tape.tokens.reserve(value.end() - value.index);
-        let mut draft = Self { tape, marks: Vec::with_capacity(fit.notes.len()), violations: 0 };
-        draft.append(value, fit, shape);
+        let marks = Vec::with_capacity(fit.notes.len());
+        let mut draft = Self { tape, marks, shape, violations: 0 };
+        draft.append(value, fit);
         draft
     }
 
-    fn append(&mut self, value: Value<'_>, fit: &mut Fit, shape: Option<&Shape>) {
-        fit.notes.sort_by_key(|note| note.at);
-        self.copy(value, &mut fit.notes.iter_mut().peekable(), shape);
+    /// The [`canonical`](Value::canonical) text of `value` once it is repaired.
+    pub(in crate::reader) fn canonical(value: Value<'_>, fit: &mut Fit, shape: &Shape) -> String {
+        let draft = (!fit.is_exact()).then(|| Draft::new(value, fit, shape));
+        draft.as_ref().map_or(value, |draft| draft.tape.value(0)).canonical()
     }
 
-    fn copy(&mut self, value: Value<'_>, notes: &mut Notes<'_>, shape: Option<&Shape>) {
+    fn append(&mut self, value: Value<'_>, fit: &mut Fit) {
+        fit.notes.sort_by_key(|note| note.at);
+        self.copy(value, &mut fit.notes.iter_mut().peekable());
+    }
+
+    fn copy(&mut self, value: Value<'_>, notes: &mut Notes<'_>) {
         let at = self.tape.tokens.len();
-        let (mut is_written, mut shown) = (false, Shown::Once);
+        let mut shown = Shown::Once;
         while let Some(note) = notes.next_if(|note| note.at == value.index) {
             match &mut note.change {
                 Change::Replace(kind, form, text) => {
                     self.marks.push((at, Mark::Repair(*kind)));
                     self.tape.push_text(*form, text);
-                    is_written = true;
                 }
                 Change::Wrap => {
                     self.marks.push((at, Mark::Repair(RepairKind::OneItemList)));
-                    self.container(Form::List, 1, |draft| draft.copy(value, notes, shape));
-                    is_written = true;
+                    self.container(Form::List, 1, |draft| draft.copy(value, notes));
                 }
                 Change::Decode(inner) => {
                     self.marks.push((at, Mark::Repair(RepairKind::DoubleEncoding)));
-                    self.append(inner.0.value(0), &mut inner.1, shape);
-                    is_written = true;
+                    self.append(inner.0.value(0), &mut inner.1);
                 }
                 Change::Omit(kind) => {
                     self.marks.extend(kind.map(|kind| (at, Mark::Repair(kind))));
                     shown = Shown::Never;
                 }
-                Change::Unknown(node) => self.marks.push((at, Mark::UnknownKey(*node))),
+                Change::Unknown { node, is_ignored } => {
+                    self.marks.push((at, Mark::UnknownKey(*node)));
+                    self.marks
+                        .extend(is_ignored.then_some((at, Mark::Repair(RepairKind::UnknownKey))));
+                }
+                Change::Fault(_) if self.violations == MAX_VIOLATIONS => {}
                 Change::Fault(fault) => {
-                    if let Some(shape) = shape.filter(|_| self.violations < MAX_VIOLATIONS) {
-                        self.violations += 1;
-                        if let (Fault::Expected(node), Form::String) = (&*fault, value.form()) {
-                            self.marks.push((at, Mark::UnknownName(*node)));
-                        }
-                        self.marks.push((at, Mark::Violation(fault.describe(value, shape).into())));
+                    self.violations += 1;
+                    if let (Fault::Expected(node), Form::String) = (&*fault, value.form()) {
+                        self.marks.push((at, Mark::UnknownName(*node)));
                     }
+                    self.marks
+                        .push((at, Mark::Violation(fault.describe(value, self.shape).into())));
                 }
             }
         }
-        if !is_written {
-            self.copy_unchanged(value, notes, shape);
+        // Unless a note has put something in its place, it stays, with the notes on its members.
+        match (self.tape.tokens.len() == at, value.is_container()) {
+            (false, _) => {}
+            (true, false) => self.tape.push_copy(value),
+            (true, true) => self.container(value.form(), value.len(), |draft| {
+                value.items().for_each(|member| draft.copy(member, notes));
+            }),
         }
         self.tape.tokens[at].shown = shown;
-    }
-
-    /// The notes on its members still apply.
-    fn copy_unchanged(&mut self, value: Value<'_>, notes: &mut Notes<'_>, shape: Option<&Shape>) {
-        if value.is_container() {
-            self.container(value.form(), value.len(), |draft| {
-                value.items().for_each(|member| draft.copy(member, notes, shape));
-            });
-        } else {
-            self.tape.push_copy(value);
-        }
     }
 
     fn container(&mut self, form: Form, members: usize, fill: impl FnOnce(&mut Self)) {
@@ -123,10 +115,15 @@ impl<'t> Draft<'t> {
 impl Fault {
     fn describe(&self, value: Value<'_>, shape: &Shape) -> Violation {
         let missing = |name: &str, expected: String| {
-            let step = name.replace('~', "~0").replace('/', "~1");
+            let step = escape_step(name);
             Violation::new(format!("is missing: expected {expected}")).at(format!("/{step}"))
         };
         let rule = match self {
+            Self::Expected(node)
+                if value.form() == Form::Bare && words::TYPES.has(value.text()) =>
+            {
+                format!("expected {}: {ONE_VALUE}", shape.describe(*node))
+            }
             Self::Expected(node) => format!("expected {}", shape.describe(*node)),
             Self::Rule(rule) => rule.to_string(),
             Self::Tag(union) => format!("expected {}", tag(shape, *union).1),

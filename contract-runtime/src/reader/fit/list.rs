@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::{Change, Draft, Fault, Fitter, is_placeholder, scalar};
+use super::{Change, Draft, Fault, Fitter, scalar};
 use crate::reader::tape::{Form, Value};
+use crate::reader::words::is_placeholder;
 use crate::shape::node::{Count, Kind, List};
 
 impl Fitter<'_> {
     pub(super) fn list(&mut self, value: Value<'_>, list: &List) {
         let mut prefix = list.prefix.iter().copied();
         let mut seen = list.unique.then(HashSet::new);
-        let mut has_repeat = false;
+        let (mut has_repeat, shape) = (false, self.guide.shape);
         for item in value.items() {
             let node = prefix.next().unwrap_or(list.rest);
             let Some(seen) = &mut seen else {
@@ -22,7 +23,7 @@ impl Fitter<'_> {
             let before = self.checkpoint();
             self.value(item, node);
             let mut fit = self.undo(before);
-            has_repeat |= fit.is_sound() && !seen.insert(Draft::canonical(item, &mut fit));
+            has_repeat |= fit.is_sound() && !seen.insert(Draft::canonical(item, &mut fit, shape));
             self.redo(fit);
         }
         if has_repeat {

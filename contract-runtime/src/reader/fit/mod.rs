@@ -15,9 +15,8 @@ mod union;
 use std::collections::HashMap;
 
 pub(super) use draft::{Draft, Mark};
-pub(super) use notes::Fit;
 use notes::{Change, Fault, Note};
-pub(super) use scalar::is_placeholder;
+pub(super) use notes::{Fit, ONE_VALUE};
 pub(super) use union::tagged_branch;
 
 use super::repair::RepairKind;
@@ -74,7 +73,11 @@ struct Fitter<'a> {
     guide: Guide<'a>,
     fit: Fit,
     is_prose: bool,
+    /// The value is repaired already, and all that matters is whether JSON Schema allows it.
+    is_recheck: bool,
     encodings: usize,
+    /// How many untagged unions the walk is inside.
+    choices: usize,
     /// The value that is being tried as a list's only item.
     wrapping: Option<usize>,
     memo: Option<Box<Memo>>,
@@ -95,10 +98,20 @@ struct Checkpoint {
     faults: usize,
 }
 
+/// The one value that all of `json` is.
+fn parse(json: String, max_depth: usize) -> Option<Tape<'static>> {
+    let mut tape = Tape { source: json.into(), ..Tape::default() };
+    let mut parser = Parser::new(0, max_depth);
+    // A number is known to have ended only by what follows it.
+    let length = tape.source.len();
+    tape.source.to_mut().push('\n');
+    (parser.run(&mut tape).is_ok() && parser.at == length).then_some(tape)
+}
+
 impl<'a> Fitter<'a> {
     fn new(guide: Guide<'a>) -> Self {
-        let fit = Fit::default();
-        Self { guide, fit, is_prose: false, encodings: 0, wrapping: None, memo: None }
+        let (fit, is_prose, is_recheck, encodings, choices, wrapping, memo) = Default::default();
+        Self { guide, fit, is_prose, is_recheck, encodings, choices, wrapping, memo }
     }
 
     fn run(mut self, value: Value<'_>, node: NodeId) -> Fit {
@@ -126,12 +139,9 @@ impl<'a> Fitter<'a> {
             (Kind::List(list), Form::List) => self.list(value, list),
             (_, Form::String) if self.variant_alias(value, node) => {}
             (Kind::Union(union), _) => self.union(value, node, union),
-            (Kind::Any, _) => self.any(value),
+            (Kind::Any, _) | (Kind::String(_), Form::Doubtful(_)) => self.any(value),
             (Kind::Object(_) | Kind::List(_), Form::String) if self.decode(value, node) => {}
             (Kind::List(list), _) if self.wrap(value, list) => {}
-            (Kind::String(_), Form::Doubtful(doubt)) => {
-                self.fault(value, Fault::Rule(doubt.into()));
-            }
             _ if self.scalar(value, kind) => {}
             _ => self.fault(value, Fault::Expected(node)),
         }
@@ -149,18 +159,16 @@ impl<'a> Fitter<'a> {
         if self.encodings == MAX_ENCODINGS || !text.starts_with(['{', '[', '"']) {
             return false;
         }
-        let mut tape = Tape { source: text.to_owned().into(), ..Tape::default() };
-        let mut parser = Parser::new(0, MAX_ENCODED_DEPTH);
-        if parser.run(&mut tape).is_err() || parser.at < text.len() {
-            return false;
-        }
+        let Some(tape) = parse(text.into(), MAX_ENCODED_DEPTH) else { return false };
         let inner = tape.value(0);
         // "[none]" is a remark.
         if inner.len() == 1 && inner.items().all(|item| item.form() == Form::Bare) {
             return false;
         }
-        let fitter = Fitter { encodings: self.encodings + 1, ..Fitter::new(self.guide) };
-        let fit = fitter.run(inner, node);
+        let (is_recheck, encodings, choices) = (self.is_recheck, self.encodings + 1, self.choices);
+        let fit =
+            Fitter { is_recheck, encodings, choices, ..Fitter::new(self.guide) }.run(inner, node);
+        self.fit.choices = self.fit.choices.max(fit.choices);
         self.fit.faults += fit.faults;
         self.note(string, Change::Decode(Box::new((tape, fit))));
         true
@@ -184,7 +192,7 @@ impl<'a> Fitter<'a> {
     fn undo(&mut self, checkpoint: Checkpoint) -> Fit {
         let faults = self.fit.faults - checkpoint.faults;
         self.fit.faults = checkpoint.faults;
-        Fit { notes: self.fit.notes.drain(checkpoint.notes..).collect(), faults }
+        Fit { notes: self.fit.notes.drain(checkpoint.notes..).collect(), faults, choices: 0 }
     }
 
     fn redo(&mut self, fit: Fit) {
@@ -213,8 +221,7 @@ impl<'a> Fitter<'a> {
         attempt(self);
         let is_sound = self.fit.faults == before.faults;
         if !is_sound {
-            self.fit.notes.truncate(before.notes);
-            self.fit.faults = before.faults;
+            self.undo(before);
         }
         is_sound
     }

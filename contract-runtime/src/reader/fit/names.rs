@@ -1,7 +1,9 @@
 //! Keys and variants in another case or separator style.
 
+use std::collections::HashMap;
+
 use crate::reader::syntax::is_space;
-use crate::shape::node::{Object, Others};
+use crate::shape::node::{NodeId, Object, Others, Styles};
 
 /// Comparing with this many names costs less than hashing.
 pub(super) const FEW: usize = 12;
@@ -9,19 +11,34 @@ pub(super) const FEW: usize = 12;
 /// Longer text is matched exactly or not at all.
 const MAX_NAME: usize = 256;
 
-/// The only one of `names` that is `text` in some style.
-pub(in crate::reader) fn only_match<'n, T>(
+fn exact<'n, T>(text: &str, names: &'n HashMap<String, T>) -> Option<(&'n String, &'n T)> {
+    if names.len() > FEW { names.get_key_value(text) } else { names.iter().find(|it| it.0 == text) }
+}
+
+/// The one of `names` that is `text`, exactly or else in some style.
+pub(super) fn find<'n, T>(
     text: &str,
-    names: impl Iterator<Item = (&'n str, T)>,
-) -> Option<(&'n str, T)> {
+    names: &'n HashMap<String, T>,
+    styles: &Styles,
+) -> Option<(&'n String, &'n T)> {
+    if let Some(exact) = exact(text, names) {
+        return Some(exact);
+    }
     let text = Some(text.trim_matches(is_space)).filter(|text| text.len() <= MAX_NAME)?;
-    let mut matches = names.filter(|(name, _)| essence(name).eq(essence(text)));
-    matches.next().filter(|_| matches.next().is_none())
+    let index = styles.get_or_init(|| {
+        let mut index = HashMap::new();
+        for name in names.keys() {
+            let entry = index.entry(essence(name).collect());
+            entry.and_modify(|only| *only = None).or_insert(Some(name.clone()));
+        }
+        index
+    });
+    names.get_key_value(index.get(&essence(text).collect::<String>())?.as_ref()?)
 }
 
 /// A name in lower case, less the separators between its words. Others count: `A-` is not `A`,
 /// and `1-2` is not `12`.
-fn essence(name: &str) -> impl Iterator<Item = char> {
+pub(super) fn essence(name: &str) -> impl Iterator<Item = char> {
     let is_separator = |c| matches!(c, '_' | '-' | ' ' | '\\');
     let (mut rest, mut previous) = (name, None::<char>);
     let characters = std::iter::from_fn(move || {
@@ -46,18 +63,18 @@ pub(in crate::reader) fn field(object: &Object, key: &str) -> Option<usize> {
 }
 
 pub(super) fn exact_field(object: &Object, key: &str) -> Option<usize> {
-    if object.fields.len() <= FEW {
-        object.fields.iter().position(|field| field.name == key)
-    } else {
-        object.names.get(key).copied()
-    }
+    exact(key, &object.names).map(|(_, &position)| position)
 }
 
-/// A map's keys are data, and so are the JSON Pointers of a patch.
+/// A map's keys are data, and so are never respelled.
 pub(super) fn loose_field(object: &Object, key: &str) -> Option<usize> {
-    let is_data = matches!(object.others, Others::Hold(_))
-        || object.patterned.iter().any(|(pattern, _)| pattern.regex.is_match(key))
-        || key.trim_start().starts_with('/');
-    let names = object.fields.iter().map(|field| field.name.as_str()).zip(0..);
-    only_match(key, names).filter(|_| !is_data).map(|(_, position)| position)
+    if matches!(object.others, Others::Hold(_)) || patterned(object, key).next().is_some() {
+        return None;
+    }
+    find(key, &object.names, &object.styles).map(|(_, &position)| position)
+}
+
+/// The node of each pattern that `key` matches.
+pub(super) fn patterned(object: &Object, key: &str) -> impl Iterator<Item = NodeId> {
+    object.patterned.iter().filter(|(pattern, _)| pattern.regex.is_match(key)).map(|&(_, id)| id)
 }

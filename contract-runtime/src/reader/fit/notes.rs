@@ -11,11 +11,20 @@ use crate::shape::node::NodeId;
 pub(in crate::reader) struct Fit {
     pub(super) notes: Vec<Note>,
     pub(super) faults: usize,
+    /// The most untagged unions that lay within one another.
+    pub(super) choices: usize,
 }
 
 impl Fit {
     pub(in crate::reader) fn is_sound(&self) -> bool {
         self.faults == 0
+    }
+
+    /// Whether the value is faulty, and so deep in untagged unions that serde, which tries every
+    /// combination of their branches, could take minutes to say so.
+    pub(in crate::reader) fn is_costly_to_reject(&self) -> bool {
+        const FEW_CHOICES: usize = 6;
+        !self.is_sound() && self.choices > FEW_CHOICES
     }
 
     pub(in crate::reader) fn is_untouched(&self) -> bool {
@@ -24,7 +33,7 @@ impl Fit {
 
     /// Whether serde would take the value as it stands.
     pub(in crate::reader) fn is_exact(&self) -> bool {
-        self.notes.iter().all(|note| matches!(note.change, Change::Unknown(_)))
+        self.notes.iter().all(|note| matches!(note.change, Change::Unknown { .. }))
     }
 
     /// Whether `value` is of another kind than its node altogether.
@@ -68,7 +77,10 @@ pub(super) enum Change {
     /// The string holds this JSON.
     Decode(Box<(Tape<'static>, Fit)>),
     /// The entry with this value is no field of that struct.
-    Unknown(NodeId),
+    Unknown {
+        node: NodeId,
+        is_ignored: bool,
+    },
     Fault(Fault),
 }
 
@@ -83,6 +95,9 @@ pub(super) enum Fault {
     /// The object has a key that breaks a rule.
     Key(Cow<'static, str>, String),
 }
+
+/// For a reply that copies the notation of its prompt.
+pub(in crate::reader) const ONE_VALUE: &str = "give one value, not the type or a choice";
 
 impl From<Doubt> for Cow<'static, str> {
     fn from(doubt: Doubt) -> Self {

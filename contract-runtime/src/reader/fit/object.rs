@@ -59,12 +59,17 @@ impl Fitter<'_> {
                 if seen.capacity() == 0 {
                     seen.reserve(value.len() - declared);
                 }
+                // What looks like an entry of a flattened map may be the alias of a field.
+                if declared < object.fields.len() && object.others.held().is_some() {
+                    self.note(member, Change::Unknown { node, is_ignored: false });
+                }
                 !self.is_repeat(seen.insert(key.text(), member), member)
-                    && self.entry(value, key, member, node, object)
+                    && self.entry(value, key, node, object)
             };
             size += usize::from(stays);
         }
-        let mut is_foreign = !seen.is_empty() && object.others == Others::Ignored;
+        let mut is_foreign =
+            !seen.is_empty() && object.others == Others::Ignored && !self.is_recheck;
         for (field, given) in object.fields.iter().zip(&given) {
             is_foreign &= given.is_none() && !field.required;
             if field.required && given.is_none() {
@@ -106,18 +111,11 @@ impl Fitter<'_> {
         true
     }
 
-    /// Fits an entry that is no field, and says whether it stays.
-    fn entry(
-        &mut self,
-        parent: Value<'_>,
-        key: Value<'_>,
-        value: Value<'_>,
-        node: NodeId,
-        object: &Object,
-    ) -> bool {
+    /// Fits the entry of a key that is no field, and says whether it stays.
+    fn entry(&mut self, parent: Value<'_>, key: Value<'_>, node: NodeId, object: &Object) -> bool {
+        let value = key.tape.value(key.end());
         self.undoubted_key(parent, key);
-        let patterns = object.patterned.iter();
-        let mut nodes = patterns.filter(|(p, _)| p.regex.is_match(key.text())).map(|&(_, id)| id);
+        let mut nodes = names::patterned(object, key.text());
         match (nodes.next(), object.others) {
             (Some(first), _) | (None, Others::Hold(first)) => {
                 self.value(value, first);
@@ -128,12 +126,12 @@ impl Fitter<'_> {
             (None, Others::Denied) => {
                 let rule = "must have no key that its type does not list";
                 self.fault(parent, Fault::Key(rule.into(), key.excerpt()));
-                self.note(value, Change::Unknown(node));
+                self.note(value, Change::Unknown { node, is_ignored: true });
             }
             (None, Others::Ignored) => {
                 // It stays for a type that keeps what its schema does not list, such as `Value`.
                 let is_hidden_field = self.guide.alias(node, key.text()).is_some();
-                self.note(value, Change::Unknown(node));
+                self.note(value, Change::Unknown { node, is_ignored: true });
                 if is_hidden_field || !self.attempt(|fitter| fitter.any(value)) {
                     self.note(value, Change::Omit(None));
                     return false;

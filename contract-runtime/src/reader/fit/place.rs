@@ -2,7 +2,7 @@
 
 use super::{Guide, names};
 use crate::reader::tape::Form;
-use crate::shape::node::{Kind, NodeId, Others};
+use crate::shape::node::{Kind, NodeId};
 
 /// The node within `node` that a container of this form belongs to. It is a union if the object's
 /// keys are yet to tell.
@@ -34,12 +34,7 @@ pub(in crate::reader) fn member<'a>(
             {
                 return Some((&field.name, field.node));
             }
-            let patterned =
-                object.patterned.iter().find(|(pattern, _)| pattern.regex.is_match(key));
-            match (patterned, object.others) {
-                (Some(&(_, node)), _) | (None, Others::Hold(node)) => Some((key, node)),
-                _ => None,
-            }
+            Some((key, names::patterned(object, key).next().or(object.others.held())?))
         }
         _ => None,
     }

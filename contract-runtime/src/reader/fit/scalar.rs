@@ -2,11 +2,11 @@
 
 use serde_json::Number;
 
-use super::{Change, Fitter, names};
+use super::{Change, Fitter, names, parse};
 use crate::reader::repair::RepairKind;
-use crate::reader::syntax::Parser;
 use crate::reader::tape::number::{self, Decimal, Parsed};
-use crate::reader::tape::{Form, Tape, Value};
+use crate::reader::tape::{Form, Value};
+use crate::reader::words::{self, Words, is_placeholder};
 use crate::shape::node::{Kind, Literals, Numeric, Text};
 
 /// What a scalar becomes.
@@ -32,34 +32,24 @@ pub(super) fn admits(numeric: &Numeric, text: &str) -> bool {
     }
 }
 
-/// Whether `text` stands in for a value, as in an echoed type or a template.
-pub(in crate::reader) fn is_placeholder(text: &str) -> bool {
-    const WORDS: [&str; 19] = [
-        "", "...", "…", "?", "any", "bool", "boolean", "float", "infinity", "int", "integer",
-        "n/a", "nan", "number", "str", "string", "tbd", "todo", "unknown",
-    ];
-    WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
-        || text.starts_with('<') && text.ends_with('>')
-}
-
-fn is_one_of(value: Value<'_>, words: &[&str]) -> bool {
-    matches!(value.form(), Form::String | Form::Bare)
-        && words.iter().any(|word| word.eq_ignore_ascii_case(value.text().trim()))
+fn is_one_of(value: Value<'_>, words: Words) -> bool {
+    matches!(value.form(), Form::String | Form::Bare) && words.has(value.text().trim())
 }
 
 pub(super) fn null(value: Value<'_>) -> Option<Coerced> {
-    is_one_of(value, &["null", "none", "nil", "undefined"])
-        .then(|| (RepairKind::Literal, Form::Null, "null".into()))
+    is_one_of(value, words::NULL).then(|| (RepairKind::Literal, Form::Null, "null".into()))
 }
 
 fn boolean(value: Value<'_>) -> Option<Coerced> {
-    let [word, _] = [["true", "yes"], ["false", "no"]].into_iter().find(|w| is_one_of(value, w))?;
+    let meanings = [("true", words::TRUE), ("false", words::FALSE)];
+    let (word, _) = meanings.into_iter().find(|&(_, words)| is_one_of(value, words))?;
     Some((RepairKind::Literal, Form::Boolean, word.into()))
 }
 
 /// A keyword of some language, which is never a string without quotes.
 fn keyword(value: Value<'_>) -> Option<Coerced> {
-    null(value).or_else(|| boolean(value).filter(|_| is_one_of(value, &["true", "false"])))
+    null(value)
+        .or_else(|| boolean(value).filter(|(.., word)| word.eq_ignore_ascii_case(value.text())))
 }
 
 fn number(value: Value<'_>, is_whole: bool) -> Option<Coerced> {
@@ -101,15 +91,10 @@ pub(super) fn untyped(value: Value<'_>, is_prose: bool) -> Option<Coerced> {
 
 /// The one constant that `value` is in some spelling.
 fn constant(value: Value<'_>, literals: &Literals) -> Option<Coerced> {
-    let text = value.text();
-    let named = match literals.strings.get_key_value(text) {
-        Some((name, _)) => Some(name.as_str()),
-        None => names::only_match(text, literals.strings.keys().map(|name| (name.as_str(), ())))
-            .map(|(name, ())| name),
-    };
+    let named = names::find(value.text(), &literals.strings, &literals.styles);
     let named = named.filter(|_| value.form() != Form::Null && !value.is_container());
-    let named = named.map(|name| (RepairKind::VariantName, Form::String, name.to_owned()));
-    let others = literals.values.iter().filter_map(|literal| match &literal.value {
+    let named = named.map(|(name, _)| (RepairKind::VariantName, Form::String, name.clone()));
+    let others = others(literals).filter_map(|other| match other {
         serde_json::Value::Null => null(value),
         serde_json::Value::Bool(wanted) => boolean(value).filter(|b| b.2 == wanted.to_string()),
         serde_json::Value::Number(wanted) => {
@@ -132,17 +117,19 @@ fn is_constant(value: Value<'_>, literals: &Literals) -> bool {
             literals.strings.contains_key(value.text())
         };
     }
-    let others = literals.values.iter().map(|literal| &literal.value).filter(|v| !v.is_string());
     if !value.is_container() {
         return value.form() != Form::Bare
-            && others.map(ToString::to_string).any(|other| other == value.text());
+            && others(literals).map(ToString::to_string).any(|other| other == value.text());
     }
-    others.filter(|other| other.is_array() || other.is_object()).any(|other| {
-        let json = other.to_string();
-        let mut tape = Tape::new(&json);
-        Parser::new(0, usize::MAX).run(&mut tape).is_ok()
-            && tape.value(0).canonical() == value.canonical()
-    })
+    let containers = others(literals).filter(|other| other.is_array() || other.is_object());
+    let mut tapes = containers.filter_map(|other| parse(other.to_string(), usize::MAX));
+    tapes.any(|tape| tape.value(0).canonical() == value.canonical())
+}
+
+/// The constants that are no strings. An enum has none, and is not searched for them.
+fn others(literals: &Literals) -> impl Iterator<Item = &serde_json::Value> {
+    let others = literals.values.iter().map(|literal| &literal.value).filter(|v| !v.is_string());
+    others.take(literals.values.len() - literals.strings.len())
 }
 
 impl Fitter<'_> {
@@ -167,7 +154,10 @@ impl Fitter<'_> {
 
     pub(super) fn replace(&mut self, value: Value<'_>, coerced: Option<Coerced>) -> bool {
         let Some((kind, form, text)) = coerced else { return false };
-        self.note(value, Change::Replace(kind, form, text));
+        // To JSON Schema, `1.0` is an integer as it stands.
+        if !(self.is_recheck && form == value.form() && form == Form::Number) {
+            self.note(value, Change::Replace(kind, form, text));
+        }
         true
     }
 }

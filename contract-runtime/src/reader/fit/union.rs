@@ -1,18 +1,13 @@
 //! Enums, options and other unions.
 
-use super::{Change, Draft, Fault, Fit, Fitter, names};
+use super::{Change, Draft, Fault, Fit, Fitter, names, parse};
+use crate::Shape;
 use crate::reader::tape::{Form, Value};
 use crate::shape::node::{Kind, NodeId, Tag, Union};
 
 /// The branch that a tag's value names.
 pub(in crate::reader) fn tagged_branch(tag: &Tag, name: &str) -> Option<NodeId> {
-    let branches = tag.branches.iter().map(|(name, &branch)| (name.as_str(), branch));
-    let exact = if tag.branches.len() <= names::FEW {
-        branches.clone().find(|&(known, _)| known == name).map(|(_, branch)| branch)
-    } else {
-        tag.branches.get(name).copied()
-    };
-    exact.or_else(|| names::only_match(name, branches).map(|(_, branch)| branch))
+    names::find(name, &tag.branches, &tag.styles).map(|(_, &branch)| branch)
 }
 
 impl Fitter<'_> {
@@ -27,13 +22,17 @@ impl Fitter<'_> {
             {
                 self.value(value, some);
             }
-            _ => self.untagged(value, node, union),
+            _ => {
+                self.choices += 1;
+                self.fit.choices = self.fit.choices.max(self.choices);
+                self.untagged(value, node, union);
+                self.choices -= 1;
+            }
         }
     }
 
     fn tagged(&mut self, value: Value<'_>, node: NodeId, tag: &Tag) {
-        let is_loosely_tag =
-            |key| names::only_match(key, [(&*tag.field, ())].into_iter()).is_some();
+        let is_loosely_tag = |key: &str| names::essence(key.trim()).eq(names::essence(&tag.field));
         let given = value.entries().find(|(key, _)| key.is(&tag.field));
         let given = given.or_else(|| value.entries().find(|(key, _)| is_loosely_tag(key.text())));
         match given.map(|(_, name)| (name, tagged_branch(tag, name.text()))) {
@@ -65,17 +64,26 @@ impl Fitter<'_> {
                 break;
             }
         }
-        let choice = choose(value, trials, union.exclusive);
+        let mut choice = choose(value, trials, union.exclusive, self.guide.shape);
+        choice.take_if(|(_, fit)| union.exclusive && self.overlaps(value, fit, node));
         if value.is_container() {
-            self.memo
-                .get_or_insert_default()
-                .branches
-                .insert(key, choice.as_ref().map(|&(id, _)| id));
+            let branch = choice.as_ref().map(|&(id, _)| id);
+            self.memo.get_or_insert_default().branches.insert(key, branch);
         }
         match choice {
             Some((_, fit)) => self.redo(fit),
             None => self.fault(value, Fault::Expected(node)),
         }
+    }
+
+    /// Whether `value`, once repaired, fits a second branch of a `oneOf`.
+    fn overlaps(&self, value: Value<'_>, fit: &mut Fit, union: NodeId) -> bool {
+        if self.is_recheck || !fit.is_sound() {
+            return false;
+        }
+        let json = Draft::new(value, fit, self.guide.shape).tape.value(0).to_json();
+        let fitter = Fitter { is_recheck: true, ..Fitter::new(self.guide) };
+        !parse(json, usize::MAX).is_some_and(|tape| fitter.run(tape.value(0), union).is_exact())
     }
 }
 
@@ -84,6 +92,7 @@ fn choose(
     value: Value<'_>,
     mut trials: Vec<(NodeId, Fit)>,
     is_exclusive: bool,
+    shape: &Shape,
 ) -> Option<(NodeId, Fit)> {
     // The less a reading has to assume, the better.
     let tiers: [&dyn Fn(&Fit) -> bool; 4] = [
@@ -95,7 +104,8 @@ fn choose(
     if let Some(tier) = tiers.into_iter().find(|tier| trials.iter().any(|(_, fit)| tier(fit))) {
         trials.retain(|(_, fit)| tier(fit));
         if trials.len() > 1 {
-            let mut readings = trials.iter_mut().map(|(_, fit)| Draft::canonical(value, fit));
+            let mut readings =
+                trials.iter_mut().map(|(_, fit)| Draft::canonical(value, fit, shape));
             let first = readings.next()?;
             if is_exclusive || readings.any(|reading| reading != first) {
                 return None;

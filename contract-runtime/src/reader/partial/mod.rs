@@ -2,7 +2,6 @@
 
 mod follow;
 mod log;
-
 mod walk;
 
 use std::fmt;
@@ -124,12 +123,9 @@ struct Json {
 impl PartialReader {
     /// Without a shape, the answer is plain text.
     pub(crate) fn new(shape: Option<Shape>) -> Self {
-        let source = match shape {
-            Some(shape) => Source::Json(Box::new(Json::new(shape))),
-            None => {
-                Source::Text { reply: String::new(), scanner: TextScanner::default(), shown: 0..0 }
-            }
-        };
+        let text =
+            || Source::Text { reply: String::new(), scanner: TextScanner::default(), shown: 0..0 };
+        let source = shape.map_or_else(text, |shape| Source::Json(Box::new(Json::new(shape))));
         Self { source, writer: Writer::default() }
     }
 

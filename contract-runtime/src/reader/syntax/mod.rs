@@ -11,7 +11,7 @@ pub(super) use escape::hides_backslash;
 use space::symbol_at;
 pub(super) use space::{is_space, punctuation};
 use string::{Place, Quoted};
-pub(super) use word::is_ellipsis;
+pub(super) use word::{is_ellipsis, starts_with_ellipsis};
 
 use super::repair::{Kinds, RepairKind};
 use super::tape::{Form, Tape, Token};

@@ -48,6 +48,10 @@ impl Quoted {
             b'"' | b'\'' | b'{' | b'[' if is_spaced => Ok(true),
             b'"' if is_quoted_key(&rest[width..])? => Ok(true),
             _ if is_spaced && word::key(rest)?.is_some_and(|key| !key.contains(' ')) => Ok(true),
+            // A choice, as in `"P1" | "P2"`.
+            b'|' if !could_open && symbol_at(rest[1..].trim_start(), 0)?.0 == self.quote => {
+                Err(Halt::StrayQuote)
+            }
             _ if could_open => {
                 self.is_quoting = true;
                 Ok(false)

@@ -1,7 +1,8 @@
 //! What lies between tokens: spaces, comments and punctuation.
 
-use super::{Expect, Halt, Parser};
+use super::{Expect, Halt, Parser, starts_with_ellipsis};
 use crate::reader::repair::RepairKind;
+use crate::reader::words;
 
 /// The ASCII mark that `c` stands for.
 pub(in crate::reader) fn punctuation(c: char) -> Option<u8> {
@@ -66,7 +67,7 @@ impl Parser {
                 }
                 return symbol_at(text, self.at);
             };
-            let is_elision = admits_omission(comment, self.may_lack_members(text, length)?);
+            let is_elision = self.is_elision(text, comment, length)?;
             self.repairs.add(RepairKind::Comment);
             self.at += length;
             if is_elision {
@@ -75,17 +76,26 @@ impl Parser {
         }
     }
 
-    /// Whether the comment here, of this length, stands where members may have been left out. Any
-    /// other is a remark on the member beside it.
-    fn may_lack_members(&self, text: &str, length: usize) -> Result<bool, Halt> {
+    /// Whether the `comment` here, of this length with its marks, stands for members that were left
+    /// out. The more it stands where a member would, the less it has to say so.
+    fn is_elision(&self, text: &str, comment: &str, length: usize) -> Result<bool, Halt> {
         let (next, _) = symbol_at(text[self.at + length..].trim_start(), 0)?;
         let is_last = b"}]/#".contains(&next);
         let starts_line = text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n');
-        Ok(if self.is_in_object() {
+        let may_be_member = if self.is_in_object() {
             is_last && (starts_line || self.expect == Expect::Member)
         } else {
             is_last || starts_line || text[self.at..].starts_with("/*")
-        })
+        };
+        let comment = comment.trim().to_lowercase();
+        let hints = || {
+            comment.contains("...") || comment.contains('…') || words::OMISSIONS.occur_in(&comment)
+        };
+        // A last line with nothing to remark on is doubted in any language, unless it is a member
+        // that was struck out or says that there are no more.
+        let is_last_line = starts_line && b"}]".contains(&next);
+        let is_harmless = || comment.starts_with(['"', '{']) || words::ENDINGS.occur_in(&comment);
+        Ok(admits_omission(&comment) || may_be_member && hints() || is_last_line && !is_harmless())
     }
 
     /// Where a value could start, `#fff` and `#rust` are no comments.
@@ -94,42 +104,11 @@ impl Parser {
     }
 }
 
-/// Whether a comment says that something was left out. Hints count only in a likely place.
-fn admits_omission(comment: &str, is_likely_place: bool) -> bool {
-    const ADMISSIONS: [&str; 8] = [
-        "brevity",
-        "elided",
-        "truncated",
-        "s omitted",
-        "so on",
-        "more fields",
-        "more items",
-        "more entries",
-    ];
-    const HINTS: [&str; 15] = [
-        "abbreviated",
-        "additional",
-        "continue",
-        "continued",
-        "continues",
-        "etc",
-        "more",
-        "omitted",
-        "other",
-        "others",
-        "remaining",
-        "repeat",
-        "rest",
-        "similar",
-        "unchanged",
-    ];
-    let comment = comment.trim().to_lowercase();
-    let has_ellipsis = |test: fn(&str, &str) -> bool| test(&comment, "...") || test(&comment, "…");
-    let mut words = comment.split(|c: char| !c.is_alphabetic());
-    ADMISSIONS.iter().any(|phrase| comment.contains(phrase))
-        || has_ellipsis(|text, dots| text.starts_with(dots))
+/// Whether a comment says outright that something was left out.
+fn admits_omission(comment: &str) -> bool {
+    const ADMISSIONS: &str =
+        "brevity,elided,truncated,s omitted,so on,more fields,more items,more entries,省略,생략";
+    ADMISSIONS.split(',').any(|phrase| comment.contains(phrase))
+        || starts_with_ellipsis(comment)
         || comment.split_once(" more").is_some_and(|(count, _)| count.ends_with(char::is_numeric))
-        || is_likely_place
-            && (has_ellipsis(|text, dots| text.contains(dots))
-                || words.any(|word| HINTS.contains(&word)))
 }

@@ -13,7 +13,7 @@ pub(in crate::reader) fn is_ellipsis(text: &str) -> bool {
     matches!(text, "..." | "…")
 }
 
-fn starts_with_ellipsis(text: &str) -> bool {
+pub(in crate::reader) fn starts_with_ellipsis(text: &str) -> bool {
     text.starts_with("..") || text.starts_with('…')
 }
 

@@ -6,7 +6,7 @@ use super::number::Decimal;
 use super::{Form, Shown, Value};
 use crate::reader::syntax::{hides_backslash, is_ellipsis};
 
-impl Value<'_> {
+impl<'t> Value<'t> {
     /// Compact strict JSON, which reads back as the same value.
     pub(in crate::reader) fn to_json(self) -> String {
         let mut json = String::new();
@@ -28,36 +28,27 @@ impl Value<'_> {
 
     /// Leaves out the members that would start after `enough` bytes.
     pub(in crate::reader) fn write(self, json: &mut String, enough: usize) {
-        let separate = |json: &mut String| {
-            json.extend((!json.ends_with(['[', '{'])).then_some(','));
-            json.len() <= enough
+        let (opener, closer) = match self.form() {
+            Form::Null | Form::Boolean | Form::Number => return json.push_str(self.text()),
+            Form::String | Form::Bare | Form::Doubtful(_) => {
+                return write_string(json, self.text());
+            }
+            Form::List => ('[', ']'),
+            Form::Object => ('{', '}'),
         };
-        match self.form() {
-            Form::Null | Form::Boolean | Form::Number => json.push_str(self.text()),
-            Form::String | Form::Bare | Form::Doubtful(_) => write_string(json, self.text()),
-            Form::List => {
-                json.push('[');
-                for item in self.items() {
-                    if !separate(json) {
-                        break;
-                    }
-                    item.write(json, enough);
-                }
-                json.push(']');
+        json.push(opener);
+        for (position, (key, value)) in self.shown_members().enumerate() {
+            if json.len() > enough {
+                break;
             }
-            Form::Object => {
-                json.push('{');
-                for (key, value) in self.shown_entries() {
-                    if !separate(json) {
-                        break;
-                    }
-                    key.write(json, enough);
-                    json.push(':');
-                    value.write(json, enough);
-                }
-                json.push('}');
+            json.extend((position > 0).then_some(','));
+            if let Some(key) = key {
+                write_string(json, key);
+                json.push(':');
             }
+            value.write(json, enough);
         }
+        json.push(closer);
     }
 
     /// Text that is equal for equal values: 1 is 1.0, and the order of keys does not count.
@@ -70,27 +61,22 @@ impl Value<'_> {
     fn write_canonical(self, text: &mut String) {
         match self.form() {
             Form::Number => _ = write!(text, "{},", Decimal::new(self.text())),
-            Form::List => {
-                text.push('[');
-                self.items().for_each(|item| item.write_canonical(text));
-                text.push(']');
-            }
-            Form::Object => {
-                let mut entries: Vec<_> = self.shown_entries().collect();
-                entries.sort_by_key(|(key, _)| key.text());
-                text.push('{');
-                for (key, value) in entries {
-                    key.write_canonical(text);
+            form @ (Form::List | Form::Object) => {
+                let mut members: Vec<_> = self.shown_members().collect();
+                members.sort_by_key(|&(key, _)| key);
+                text.push(if form == Form::List { '[' } else { '{' });
+                for (key, value) in members {
+                    write_string(text, key.unwrap_or_default());
                     value.write_canonical(text);
                 }
-                text.push('}');
+                text.push(';');
             }
             _ => self.write(text, usize::MAX),
         }
     }
 
-    fn shown_entries(self) -> impl Iterator<Item = (Self, Self)> {
-        self.entries().filter(|(_, value)| value.shown() != Shown::Never)
+    fn shown_members(self) -> impl Iterator<Item = (Option<&'t str>, Self)> {
+        self.members().filter(|(_, value)| value.shown() != Shown::Never)
     }
 }
 

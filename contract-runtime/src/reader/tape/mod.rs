@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(super) use json::write_characters;
-pub(super) use pointer::{pointers, unescape_step};
+pub(super) use pointer::{Pointer, escape_step, pointers, unescape_step};
 
 /// Values in the order that they were written. An object's keys and values alternate.
 #[derive(Clone, Default)]
@@ -193,6 +193,14 @@ impl<'t> Value<'t> {
     #[inline(always)]
     pub(super) fn entries(self) -> Entries<'t> {
         Entries(self.items())
+    }
+
+    /// A list's items, or an object's values with their keys.
+    fn members(self) -> impl Iterator<Item = (Option<&'t str>, Self)> {
+        let (mut items, has_keys) = (self.items(), self.form() == Form::Object);
+        std::iter::from_fn(move || {
+            Some((if has_keys { Some(items.next()?.text()) } else { None }, items.next()?))
+        })
     }
 }
 

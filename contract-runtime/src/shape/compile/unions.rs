@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::types::Types;
 use super::{BYTES_PER_VALUE, Compiler, MAX_NESTING, weigh};
 use crate::shape::SchemaError;
-use crate::shape::node::{Kind, Literal, Literals, NodeId, Object, Others, Tag, Union};
+use crate::shape::node::{Kind, Literal, Literals, NodeId, Object, Others, Styles, Tag, Union};
 
 /// What is known of a node that is settled.
 #[derive(Clone, Copy)]
@@ -167,7 +167,7 @@ impl Compiler<'_> {
                     }
                 }
             }
-            Some(Tag { field: candidate.name.clone(), branches })
+            Some(Tag { field: candidate.name.clone(), branches, styles: Styles::new() })
         })
     }
 }
