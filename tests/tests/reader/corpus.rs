@@ -23,8 +23,11 @@ enum Expect {
 }
 
 pub fn cases() -> Vec<Case> {
-    let lines = include_str!("../../data/replies/cases.jsonl").lines();
-    lines.map(|line| serde_json::from_str(line).unwrap()).collect()
+    let files = [
+        include_str!("../../data/replies/cases.jsonl"),
+        include_str!("../../data/replies/more-cases.jsonl"),
+    ];
+    files.into_iter().flat_map(str::lines).map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 fn complaint<T: Answer>(case: &Case) -> Option<String> {
@@ -36,13 +39,13 @@ fn complaint<T: Answer>(case: &Case) -> Option<String> {
         (Err(_), Expect::Either(_) | Expect::Remedy(_)) => true,
         _ => false,
     };
-    (!is_right).then(|| format!("{}: {outcome:?}", case.id))
+    (!is_right).then(|| format!("{}: {outcome:?} from {}", case.id, case.reply))
 }
 
 #[test]
 fn every_labelled_reply_is_recovered_or_refused_as_labelled() {
     let cases = cases();
-    assert_eq!(cases.len(), 133);
+    assert_eq!(cases.len(), 133 + 203);
     let wrong: Vec<_> =
         cases.iter().filter_map(|case| with_type!(&*case.r#type, complaint(case))).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
