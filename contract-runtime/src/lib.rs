@@ -117,7 +117,7 @@ pub use recording::Recording;
 pub use report::{Report, Statistics};
 pub use scope::RetryReason;
 pub use shape::{SchemaError, Shape};
-use util::{excerpt, lock};
+use util::{escape_step, excerpt, lock, unescape_step};
 pub use violation::{Violation, Violations};
 
 #[doc = include_str!("private/contract.md")]

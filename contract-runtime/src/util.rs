@@ -1,4 +1,4 @@
-//! Two helpers that every stage needs.
+//! Helpers that every stage needs.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -16,4 +16,14 @@ pub(crate) fn excerpt(text: &str, characters: usize) -> String {
     }
     line.extend(rest.next().map(|_| '…'));
     line
+}
+
+/// A key as one step of a JSON Pointer.
+pub(crate) fn escape_step(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
+/// The key that one step of a JSON Pointer stands for.
+pub(crate) fn unescape_step(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
 }

@@ -1,6 +1,6 @@
 //! Extraction with a check that the answer quotes its source.
 //!
-//! `cargo run --example quotes`
+//! `cargo run --example quotes -- "Bids must arrive within 10 days. Late ones are returned."`
 
 use contract_runtime::{CallExt, Result, Violation, Violations, contract};
 use schemars::JsonSchema;
@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 struct Deadline {
     /// The sentence that sets the deadline, copied word for word.
-    #[schemars(length(min = 10))]
     quote: String,
+    /// The number of days in that sentence.
     days: u32,
 }
 
@@ -30,20 +30,26 @@ fn is_quoted_from(text: &str, deadline: &Deadline) -> Result<(), Violations> {
 /// Find the deadline in the text.
 #[contract(
     post = |deadline| is_quoted_from(text, deadline),
-    examples = [(
-        "Thank you for your order. Returns are accepted for 14 days. Keep the receipt.",
-        Deadline { quote: "Returns are accepted for 14 days.".into(), days: 14 },
-    )],
+    examples = [
+        (
+            "Returns are accepted for 14 days. Keep the receipt.",
+            Deadline { quote: "Returns are accepted for 14 days.".into(), days: 14 },
+        ),
+        (
+            "The form is attached. Please reply within 5 days. We look forward to it.",
+            Deadline { quote: "Please reply within 5 days.".into(), days: 5 },
+        ),
+    ],
     temperature = 0,
 )]
 async fn deadline(text: &str) -> Result<Deadline>;
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
-    let text =
-        "We enclose the invoice. Payment is due within 30 days. Our office is closed in May.";
+    let sample = "Payment is due within 30 days. Our office is closed in May.";
+    let text = std::env::args().nth(1).unwrap_or(sample.into());
     let model = contract_examples::model().await?;
-    let Deadline { quote, days } = deadline(text).using(model).await?;
+    let Deadline { quote, days } = deadline(&text).using(model).await?;
     println!("{days} days: {quote:?}");
     Ok(())
 }

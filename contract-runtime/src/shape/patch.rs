@@ -38,7 +38,7 @@ impl Shape {
         let mut place = Place { nodes: vec![self.root()], field: None };
         let mut next = Some(answer);
         for step in pointer.strip_prefix('/')?.split('/') {
-            let (value, key) = (next?, step.replace("~1", "/").replace("~0", "~"));
+            let (value, key) = (next?, crate::unescape_step(step));
             let index = key.parse::<usize>().ok().filter(|_| value.is_array());
             let parents = self.alternatives(&place.nodes, |union| {
                 let tag = union.tag.as_ref()?;

@@ -5,7 +5,7 @@ use std::slice::IterMut;
 
 use super::{Change, Fault, Fit, Note, ONE_VALUE};
 use crate::reader::repair::RepairKind;
-use crate::reader::tape::{Form, Shown, Tape, Token, Value, escape_step};
+use crate::reader::tape::{Form, Shown, Tape, Token, Value};
 use crate::reader::words;
 use crate::shape::node::{Kind, NodeId};
 use crate::{Shape, Violation};
@@ -115,7 +115,7 @@ impl<'t> Draft<'t> {
 impl Fault {
     fn describe(&self, value: Value<'_>, shape: &Shape) -> Violation {
         let missing = |name: &str, expected: String| {
-            let step = escape_step(name);
+            let step = crate::escape_step(name);
             Violation::new(format!("is missing: expected {expected}")).at(format!("/{step}"))
         };
         let rule = match self {

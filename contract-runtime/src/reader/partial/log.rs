@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use crate::lock;
-use crate::reader::tape::{Form, Value, unescape_step, write_characters};
+use crate::reader::tape::{Form, Value, write_characters};
 
 #[derive(Default)]
 pub(super) struct Log {
@@ -23,7 +23,7 @@ impl Log {
         let mut steps = pointer.split('/');
         let list = steps.next().filter(|root| root.is_empty()).and_then(|_| {
             steps.try_fold(0, |parent, step| {
-                self.children.get(&(parent, unescape_step(step))).copied()
+                self.children.get(&(parent, crate::unescape_step(step))).copied()
             })
         });
         let items = list.and_then(|list| self.items.get(list)?.get(from..)).unwrap_or_default();

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(super) use json::write_characters;
-pub(super) use pointer::{Pointer, escape_step, pointers, unescape_step};
+pub(super) use pointer::{Pointer, pointers};
 
 /// Values in the order that they were written. An object's keys and values alternate.
 #[derive(Clone, Default)]

@@ -50,7 +50,7 @@ impl<I: Iterator<Item = usize>> Walk<'_, I> {
         let lengths = (self.path.real.len(), self.path.masked.len());
         for (position, (key, member)) in value.members().enumerate() {
             if self.wants_any_before(member.end()) {
-                let step = key.map_or_else(|| position.to_string(), escape_step);
+                let step = key.map_or_else(|| position.to_string(), crate::escape_step);
                 let is_declared = key.is_none_or(|key| self.fields.contains(key));
                 self.path.real.extend(["/", &step]);
                 self.path.masked.extend(["/", if is_declared { &step } else { "*" }]);
@@ -60,13 +60,4 @@ impl<I: Iterator<Item = usize>> Walk<'_, I> {
             }
         }
     }
-}
-
-pub(in crate::reader) fn escape_step(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
-}
-
-/// The key that one step of a pointer stands for.
-pub(in crate::reader) fn unescape_step(step: &str) -> String {
-    step.replace("~1", "/").replace("~0", "~")
 }

@@ -261,7 +261,7 @@ pub(super) fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> impl Iterato
 }
 
 pub(super) fn pointer(path: &[String]) -> String {
-    path.iter().flat_map(|key| ["/".into(), key.replace('~', "~0").replace('/', "~1")]).collect()
+    path.iter().flat_map(|key| ["/".into(), crate::escape_step(key)]).collect()
 }
 
 /// The JSON Pointer in a URI that is only a fragment.
