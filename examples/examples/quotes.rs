@@ -4,13 +4,11 @@
 
 use contract_runtime::{CallExt, Result, Violation, Violations, contract};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 struct Deadline {
-    /// The sentence that sets the deadline, copied word for word.
     quote: String,
-    /// The number of days in that sentence.
     days: u32,
 }
 
@@ -27,21 +25,8 @@ fn is_quoted_from(text: &str, deadline: &Deadline) -> Result<(), Violations> {
     violations.into_result()
 }
 
-/// Find the deadline in the text.
-#[contract(
-    post = |deadline| is_quoted_from(text, deadline),
-    examples = [
-        (
-            "Returns are accepted for 14 days. Keep the receipt.",
-            Deadline { quote: "Returns are accepted for 14 days.".into(), days: 14 },
-        ),
-        (
-            "The form is attached. Please reply within 5 days. We look forward to it.",
-            Deadline { quote: "Please reply within 5 days.".into(), days: 5 },
-        ),
-    ],
-    temperature = 0,
-)]
+/// Copy the sentence that sets a deadline from the text, and give its number of days.
+#[contract(post = |deadline| is_quoted_from(text, deadline), temperature = 0)]
 async fn deadline(text: &str) -> Result<Deadline>;
 
 #[tokio::main]
