@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use contract_runtime::Shape;
 use contract_runtime::model::Stop;
+use contract_runtime::{Contract, Model, Shape};
 use schemars::{JsonSchema, json_schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -91,11 +91,19 @@ async fn rules_that_the_grammar_lacks_leave_the_structure_in_force() {
         json_schema!({ "type": "array", "items": { "type": "boolean" }, "uniqueItems": true }),
         json_schema!({ "type": "array", "items": { "type": "boolean" }, "maxItems": 4_000_000_000_u32 }),
         json_schema!({ "type": "array", "items": { "enum": ["a"], "pattern": "\\ba\\b" } }),
-        json_schema!({ "type": "array", "items": { "enum": ["a"], "format": "colour" } }),
+        json_schema!({ "type": "array", "items": { "enum": ["/a"], "format": "json-pointer" } }),
     ];
     for schema in schemas {
         assert!(samples(Shape::new(&schema).unwrap()).await.iter().all(Value::is_array));
     }
+}
+
+#[tokio::test]
+async fn a_run_time_schema_narrows_the_type() {
+    let schema = json_schema!({ "properties": { "sku": { "enum": ["A-1"] } } });
+    let contract = Contract::<Item>::new("Order.").schema(schema).tries(0);
+    let item = contract.model(Model::new(Toy::new().load().await)).ask().await.unwrap();
+    assert_eq!(item.sku, "A-1");
 }
 
 #[tokio::test]

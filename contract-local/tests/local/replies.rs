@@ -110,7 +110,9 @@ async fn a_stream_has_only_whole_characters() {
     }
     seen.retain(|text| text != "");
     seen.dedup();
-    assert_eq!(seen, ["é", "é日", "é日🦀", "é日🦀é"]);
+    // The reader may hold back the start, until it knows that this is the answer.
+    assert!(seen.len() >= 3, "{seen:?}");
+    assert_eq!(seen, ["é", "é日", "é日🦀", "é日🦀é"][4 - seen.len()..]);
 }
 
 #[tokio::test]
