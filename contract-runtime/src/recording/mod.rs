@@ -79,7 +79,7 @@ impl Recording {
     ) -> Result<Self> {
         let mut index = Index::default();
         let file = load(path, &mut index).map_err(|error| {
-            Error::outside_call(failure(path, format_args!("cannot open it: {error}")))
+            Error::outside_call(failure(path, &format!("cannot open it: {error}")))
         })?;
         let (index, file) = (Mutex::new(index), file.map(Mutex::new));
         let shared = Arc::new(Shared { path: path.to_owned(), index, file });
@@ -114,7 +114,7 @@ impl Recording {
             file.write_all(&text).inspect_err(|_| drop(truncate(self.path(), length)))
         };
         (self.shared.file.as_ref().map_or(Ok(()), write))
-            .map_err(|error| failure(self.path(), format_args!("cannot write it: {error}")))
+            .map_err(|error| failure(self.path(), &format!("cannot write it: {error}")))
     }
 }
 
@@ -129,6 +129,6 @@ fn truncate(path: &Path, length: u64) -> io::Result<()> {
     File::options().write(true).open(path)?.set_len(length)
 }
 
-fn failure(path: &Path, reason: fmt::Arguments<'_>) -> Failure {
+fn failure(path: &Path, reason: &str) -> Failure {
     Failure::new(ErrorKind::Recording, format!("{}: {reason}", path.display()))
 }

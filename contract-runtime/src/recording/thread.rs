@@ -41,8 +41,8 @@ impl Thread {
         let recorded = index.take(asked);
         if recorded.is_none() && !asked.may_go_live {
             let difference = index.difference(asked);
-            let reason = format_args!("no reply to this request: {difference}");
-            return Err(failure(self.recording.path(), reason));
+            let reason = format!("no reply to this request: {difference}");
+            return Err(failure(self.recording.path(), &reason));
         }
         self.is_replayed = recorded.is_some();
         self.exchanges.extend(recorded.map(|recorded| (asked.key.clone(), recorded)));
@@ -94,9 +94,8 @@ impl Thread {
     /// Must succeed before the tool runs.
     pub(crate) fn start_tool(&self, call: usize, name: &str) -> Result<(), Failure> {
         if !self.recording.may_go_live() {
-            let reason =
-                format_args!("no result for a call of `{name}`, and a replay runs no tool");
-            return Err(failure(self.recording.path(), reason));
+            let reason = format!("no result for a call of `{name}`, and a replay runs no tool");
+            return Err(failure(self.recording.path(), &reason));
         }
         let after_failures = std::mem::take(&mut *lock(&self.recording.failures));
         let (exchange, name) = (self.latest().into(), name.into());
