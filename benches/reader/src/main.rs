@@ -1,6 +1,6 @@
 //! Times `read` against `serde_json::from_str` on the clean text.
 //!
-//! `cargo run --release --manifest-path benches/reader/Cargo.toml`
+//! In `benches`: `cargo run --release -p contract-reader`
 
 mod floods;
 mod samples;
