@@ -14,7 +14,7 @@ use crate::files::{self, ChatTemplate, Config, is_plain_name, weights};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Generous, because a mirror may fetch a whole file before it sends the first byte.
-const READ_TIMEOUT: Duration = Duration::from_secs(300);
+const READ_TIMEOUT: Duration = Duration::from_mins(5);
 const PROGRESS: &str = "{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left";
 
 pub(super) struct Download<'a> {

@@ -41,6 +41,11 @@ impl Candidate {
         !stands_alone && !text[self.span.clone()].contains(['"', '\'', '“', '‘'])
     }
 
+    pub(super) fn lists_numbers(&self, tape: &Tape<'_>) -> bool {
+        let list = self.value(tape).filter(|value| value.form() == Form::List);
+        list.and_then(|list| list.items().next()).is_some_and(|item| item.form() == Form::Number)
+    }
+
     /// Whether its brackets belong to the prose, as `[1]`, `[sic]`, `[a, b]` and `{}` in a sentence do.
     pub(super) fn is_punctuation(&self, tape: &Tape<'_>) -> bool {
         let text: &str = &tape.source;

@@ -53,7 +53,10 @@ pub(super) fn scan(scanner: &mut Scanner<'_>) -> Result<(), Violation> {
     {
         return Err(flaw.violation(&tape.source));
     }
-    candidates.retain(|candidate| !candidate.is_punctuation(tape));
+    // Beside a list of numbers, `[3]` may be another answer as well as a citation.
+    let has_numbers = candidates.len() > 1
+        && candidates.iter().any(|it| it.lists_numbers(tape) && !it.is_punctuation(tape));
+    candidates.retain(|it| has_numbers && it.lists_numbers(tape) || !it.is_punctuation(tape));
     Ok(())
 }
 
