@@ -104,6 +104,13 @@ async fn a_redirect_is_never_followed() {
         let error = ask(&server.model("anthropic/test")).await.unwrap_err();
         assert_eq!((error.kind(), server.requests().len()), (ErrorKind::Config, 1));
     }
+    for status in [307, 308] {
+        let server = Server::script([Response::new(status, "").header("location", target.url())]);
+        let follows = reqwest::Client::builder().no_proxy().build().unwrap();
+        let model = server.builder("anthropic/test").client(follows).build().unwrap();
+        assert_eq!(ask(&model).await.unwrap_err().kind(), ErrorKind::Config);
+        assert!(server.requests()[0].header("content-length").is_some());
+    }
     assert!(target.requests().is_empty());
 }
 

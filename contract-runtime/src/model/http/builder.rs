@@ -93,7 +93,7 @@ impl ModelBuilder {
     /// A client of your own, for a proxy or certificates. Its connect timeout applies, not ours.
     ///
     /// Build it with [`Policy::none`](reqwest::redirect::Policy::none): a client that follows a
-    /// redirect takes along any key that is not in the `authorization` header.
+    /// 301, 302 or 303 takes along any key that is not in the `authorization` header.
     pub fn client(self, client: reqwest::Client) -> Self {
         self.with_options(|options| options.client = Some(client))
     }

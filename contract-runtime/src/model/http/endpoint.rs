@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, Method, Url};
+use reqwest::{Body, Client, Method, Url};
 use serde_json::{Map, Value};
 use tokio::time::timeout;
 
@@ -194,7 +194,10 @@ impl Endpoint {
         let url = if call.streams() { &target.stream_url } else { &target.url };
         let mut request = reqwest::Request::new(Method::POST, url.clone());
         *request.headers_mut() = self.headers.clone();
-        *request.body_mut() = Some(self.body(call)?.into());
+        let body = Body::from(self.body(call)?);
+        // The user's client may follow redirects, but no 307 or 308 with a body that it cannot copy.
+        *request.body_mut() =
+            Some(if self.options.client.is_some() { Body::wrap(body) } else { body });
         Ok(match &self.options.client {
             Some(client) => client.execute(request),
             None => target.connection.client().map_err(response::network)?.execute(request),
