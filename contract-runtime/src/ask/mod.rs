@@ -127,7 +127,7 @@ fn decode<T: DeserializeOwned>(shape: Option<&Shape>, text: &str) -> Result<Read
         Some(shape) => read_as(shape, text),
         None => match T::deserialize(StrDeserializer::<DeError>::new(text)) {
             Ok(value) => Ok(Reading { value, repairs: Vec::new() }),
-            Err(error) => Err(unreadable(&error.to_string())),
+            Err(error) => Err(Violation::new(error.to_string()).into()),
         },
     }
 }
@@ -183,7 +183,7 @@ impl<'a> Untyped<'a> {
             return decode(self.shape.as_ref(), &answer);
         }
         let text = read_text(&answer).filter(|text| !text.is_empty());
-        decode(None, &text.ok_or_else(|| unreadable("the reply must hold an answer"))?)
+        decode(None, &text.ok_or_else(|| Violation::new("the reply must hold an answer"))?)
     }
 
     /// The answer as strict JSON, unless it is plain text.
@@ -235,10 +235,6 @@ impl Drop for Untyped<'_> {
     fn drop(&mut self) {
         self.driver.note_history();
     }
-}
-
-fn unreadable(rule: &str) -> Rejection {
-    Rejection { violations: Violation::new(rule).into(), repairs: Vec::new(), draft: None }
 }
 
 fn unmended(violations: &Violations) -> Failure {
