@@ -89,36 +89,34 @@ mod ask;
 mod call;
 mod check;
 mod error;
-mod kind;
-pub mod model;
 pub mod options;
 pub mod prompt;
-mod reader;
 mod recording;
 mod remedy;
 pub mod report;
 mod scope;
-mod shape;
 pub mod testing;
 pub mod tools;
 mod trace;
 mod util;
-mod violation;
 
 pub use call::{CallExt, Contract, Event, Events, Scoped, WithReport};
 pub use check::Outcome;
 pub use error::{Error, Result};
-pub use kind::ErrorKind;
-pub use model::Model;
 pub use options::Policy;
 pub use prompt::{Media, Prompt};
-pub use reader::{Partial, Repair, RepairKind, read};
 pub use recording::Recording;
 pub use report::{Report, Statistics};
 pub use scope::RetryReason;
-pub use shape::{SchemaError, Shape};
-use util::{escape_step, excerpt, lock, unescape_step};
-pub use violation::{Violation, Violations};
+use util::lock;
+
+#[doc(inline)]
+pub use contract_model::{self as model, ErrorKind, Model};
+use contract_reader::excerpt;
+#[doc(inline)]
+pub use contract_reader::{self as reader, Partial, Repair, RepairKind, read};
+#[doc(inline)]
+pub use contract_reader::{SchemaError, Shape, Violation, Violations};
 
 #[doc = include_str!("private/contract.md")]
 pub use contract_macros::contract;

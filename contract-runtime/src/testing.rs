@@ -131,7 +131,7 @@ impl From<Script> for Model {
 
 /// A reply that calls one tool. `arguments` is JSON, or anything else that a model might write.
 pub fn tool_call(name: &str, arguments: impl Display) -> Reply {
-    let call = ToolCall { id: String::new(), name: name.into(), arguments: arguments.to_string() };
+    let call = ToolCall::new("", name, arguments.to_string());
     Reply::new(vec![Part::ToolCall(call)])
 }
 

@@ -89,6 +89,7 @@ pub(crate) fn delivered(span: &Span, delivery: &Delivery) {
         Stop::Done => "stop",
         Stop::CutOff { .. } => "length",
         Stop::Refused(_) => "content_filter",
+        _ => "error",
     };
     span.record("gen_ai.response.finish_reasons", debug([finish_reason]));
     span.record("gen_ai.usage.input_tokens", reply.usage.input);

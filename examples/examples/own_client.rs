@@ -5,7 +5,6 @@
 use std::sync::Arc;
 
 use contract_runtime::model::{ModelError, Request};
-use contract_runtime::prompt::Role;
 use contract_runtime::{CallExt, ErrorKind, Model, Result, Violation, contract};
 
 /// Stands for the client that you already have. So that this runs anywhere, no model is behind it:
@@ -59,10 +58,7 @@ impl Qa {
 
 /// A request, in the form that the client takes.
 fn messages(request: &Request) -> Vec<(&'static str, String)> {
-    let turns = request.turns.iter().map(|turn| match turn.role() {
-        Role::User => ("user", turn.text().into_owned()),
-        Role::Assistant => ("assistant", turn.text().into_owned()),
-    });
+    let turns = request.turns.iter().map(|turn| (turn.role().as_str(), turn.text().into_owned()));
     [("system", request.system.to_string())].into_iter().chain(turns).collect()
 }
 

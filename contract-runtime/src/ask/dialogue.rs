@@ -9,8 +9,8 @@ use serde::de::IgnoredAny;
 use crate::model::{Reply, Request, Stop};
 use crate::options::Limits;
 use crate::prompt::{Part, Role, ToolCall, ToolResult, Turn};
-use crate::reader::{Reading, read_text};
-use crate::remedy::{Merged, Remedies, Remedy, user};
+use crate::reader::Reader;
+use crate::remedy::{Merged, Patched, Remedies, Remedy, user};
 use crate::report::{Failure, Purpose};
 use crate::{ErrorKind, Violations, excerpt};
 
@@ -32,7 +32,7 @@ pub(super) enum Step {
     /// Read its text as the answer.
     Read,
     /// Read this, the last answer with the reply merged in.
-    ReadPatched(Reading<String>),
+    ReadPatched(Patched),
     /// Run these, and hand in their results.
     Call(Vec<ToolCall>),
     /// It was cut off.
@@ -44,6 +44,7 @@ pub(super) enum Step {
 pub(super) struct Dialogue {
     /// The first request, and the tool turns since. Every later request starts with its turns.
     base: Arc<Request>,
+    reader: Reader,
     next: Next,
     limits: Limits,
     remedies: Remedies,
@@ -61,7 +62,9 @@ pub(super) struct Dialogue {
 impl Dialogue {
     pub(super) fn new(request: Request, limits: Limits, accumulate_errors: bool) -> Self {
         let base = Arc::new(request);
+        let reader = base.shape.clone().map_or_else(Reader::plain_text, Reader::new);
         Self {
+            reader: reader.with_input(base.clone()),
             next: Next::answer(base.clone()),
             remedies: Remedies::new(base.shape.clone(), accumulate_errors),
             base,
@@ -83,6 +86,10 @@ impl Dialogue {
     pub(super) fn history(&self) -> impl Iterator<Item = &Turn> {
         let is_ours = |turn: &Turn| matches!(turn.parts(), [Part::Text(text)] if text == BE_BRIEF);
         self.base.turns.iter().filter(move |turn| !is_ours(turn))
+    }
+
+    pub(super) fn reader(&self) -> &Reader {
+        &self.reader
     }
 
     pub(super) fn limits(&self) -> &Limits {
@@ -120,7 +127,7 @@ impl Dialogue {
             Stop::CutOff { default_limit } => {
                 return Ok(Step::CutOff { default_limit: *default_limit });
             }
-            Stop::Done => {}
+            _ => {}
         }
         let request = &self.next.request;
         let text = reply.text();
@@ -133,7 +140,7 @@ impl Dialogue {
                 return Ok(Step::Unusable("no tool can be called now: give the answer".into()));
             }
         }
-        Ok(match self.remedies.merge(&text) {
+        Ok(match self.remedies.merge(&self.reader, &text) {
             Merged::Whole => Step::Read,
             Merged::Patched(answer) => Step::ReadPatched(answer),
             Merged::Broken(faults) => Step::Unusable(faults),
@@ -173,6 +180,7 @@ impl Dialogue {
             .turns
             .push(Turn::new(Role::User, results.into_iter().map(Part::ToolResult).collect()));
         self.base = Arc::new(request);
+        self.reader = self.reader.clone().with_input(self.base.clone());
         self.next = Next::answer(self.base.clone());
         self.was_cut_off = false;
     }
@@ -198,7 +206,7 @@ impl Dialogue {
             }
             None => request.turns.push(user(BE_BRIEF)),
         }
-        let began_answer = read_text(&text).is_some_and(|answer| !answer.is_empty());
+        let began_answer = self.reader.read_text(&text).is_ok();
         request.forbid_calls |= began_answer && reply.tool_calls().next().is_none();
         self.follow_up(request, Purpose::CutOff);
         Ok(())
@@ -213,7 +221,7 @@ impl Dialogue {
     ) -> Result<(), Failure> {
         self.violations = violations;
         self.check_tries()?;
-        let remedy = self.remedies.for_answer(reply, draft, &self.violations);
+        let remedy = self.remedies.for_answer(&self.reader, reply, draft, &self.violations);
         self.send_remedy(remedy);
         Ok(())
     }
@@ -228,7 +236,8 @@ impl Dialogue {
 
     /// Asks for the answer once more, with every budget new. Tools that ran do not run again.
     pub(super) fn start_over(&mut self) {
-        let request = Request { forbid_calls: self.tool_rounds > 0, ..Request::clone(&self.base) };
+        let mut request = Request::clone(&self.base);
+        request.forbid_calls = self.tool_rounds > 0;
         self.follow_up(request, Purpose::Answer);
         self.remedies.clear();
         (self.tries, self.tokens, self.was_cut_off) = (0, 0, false);
@@ -245,7 +254,9 @@ impl Dialogue {
     }
 
     fn send_remedy(&mut self, Remedy { turns, shape, purpose }: Remedy) {
-        let mut request = Request { shape, forbid_calls: true, ..Request::clone(&self.base) };
+        let mut request = Request::clone(&self.base);
+        request.shape = shape;
+        request.forbid_calls = true;
         request.turns.extend(turns);
         self.follow_up(request, purpose);
     }
@@ -295,5 +306,5 @@ fn tokens(request: &Request, reply: &Reply) -> u64 {
     if reply.usage.total() > 0 {
         return reply.usage.total();
     }
-    request.estimated_tokens() + reply.parts.iter().map(Part::estimated_tokens).sum::<u64>()
+    request.estimated_tokens() + reply.estimated_tokens()
 }

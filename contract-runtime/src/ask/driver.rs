@@ -11,9 +11,10 @@ use super::dialogue::{Dialogue, Next, Step};
 use super::models::Models;
 use super::round::{Round, doubt};
 use super::{Site, opening, verbose};
-use crate::model::{Deltas, Model, Reply};
+use crate::model::{Deltas, Model, Reply, SendOptions};
 use crate::options::{Input, Limits, Options};
 use crate::prompt::ToolCall;
+use crate::reader::Reader;
 use crate::recording::{Asked, Thread};
 use crate::report::{Attempt, Failure, Phase};
 use crate::scope::{Follower, RetryReason};
@@ -55,16 +56,18 @@ impl<'a> Driver<'a> {
         input: Input,
     ) -> Result<Self, String> {
         let (request, example_turns) = opening::request(&options, shape, input)?;
+        let dialogue = Dialogue::new(request, limits, options.accumulate_errors);
+        let reader = dialogue.reader().clone();
         let follower = site.scope.feed.as_ref().zip(number);
         Ok(Self {
             site,
             number,
-            dialogue: Dialogue::new(request, limits, options.accumulate_errors),
+            dialogue,
             example_turns,
             models: Models::choose(site.scope, &options)?,
             tools: options.tools,
             deadline: limits.timeout.map(|timeout| Instant::now() + timeout),
-            follower: follower.map(|(feed, ask)| Follower::new(feed.clone(), ask, shape.cloned())),
+            follower: follower.map(|(feed, ask)| Follower::new(feed.clone(), ask, reader)),
             thread: site.scope.recording.clone().map(Thread::new),
             verbose: options.verbose,
             latest: Latest {
@@ -75,6 +78,10 @@ impl<'a> Driver<'a> {
                 accepted: false,
             },
         })
+    }
+
+    pub(super) fn reader(&self) -> &Reader {
+        self.dialogue.reader()
     }
 
     pub(super) fn deadline(&self) -> Option<Instant> {
@@ -241,13 +248,12 @@ impl<'a> Driver<'a> {
     }
 
     async fn send(&self, model: &Model, next: &Next) -> Result<Arc<Reply>, Failure> {
-        let deltas = self.follower.clone().map(|follower| Deltas::new(follower));
+        let mut options = SendOptions::default();
+        options.deltas = self.follower.clone().map(|follower| Deltas::new(follower));
+        options.deadline = self.deadline;
         let span = trace::request(&self.latest.span, model, &next.request);
         let timer = self.site.log.time(Phase::Model);
-        let delivery = model
-            .send(&next.request, deltas.as_ref(), self.deadline)
-            .instrument(span.clone())
-            .await;
+        let delivery = model.send(&next.request, options).instrument(span.clone()).await;
         trace::delivered(&span, &delivery);
         let reply = delivery.reply.map(Arc::new);
         self.note(|attempt| {

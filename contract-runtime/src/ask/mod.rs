@@ -16,7 +16,6 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde::de::value::{Error as DeError, StrDeserializer};
 use tracing::Span;
 
 use driver::{Driver, until};
@@ -24,12 +23,10 @@ pub(crate) use opening::input_repair;
 
 use crate::check::Verdict;
 use crate::options::{Input, Limits, Options};
-use crate::reader::{Reading, Rejection, read_as, read_json, read_text};
+use crate::reader::{Reader, Reading, Rejection};
 use crate::report::{Failure, Log, Phase, Timer};
 use crate::scope::Scope;
-use crate::{
-    BoxFuture, Error, ErrorKind, Result, SchemaError, Shape, Violation, Violations, trace,
-};
+use crate::{BoxFuture, Error, ErrorKind, Result, SchemaError, Shape, Violations, trace};
 
 /// The call that an `ask!` is in.
 #[derive(Clone, Copy)]
@@ -77,7 +74,7 @@ impl<'a, T: DeserializeOwned + JsonSchema> Ask<'a, T> {
             None => (typeid::of::<T>() != TypeId::of::<String>()).then(Shape::of::<T>),
         };
         let inner = Untyped::new(site, task, options, shape, input);
-        Ok(Self { inner: inner.map_err(|failure| site.fail(failure))?, decode })
+        Ok(Self { inner: inner.map_err(|failure| site.fail(failure))?, decode: Reader::read })
     }
 }
 
@@ -87,7 +84,7 @@ impl<T> Ask<'_, T> {
         loop {
             self.inner.converse().await?;
             match self.inner.read(self.decode) {
-                Ok(Reading { value, repairs }) => {
+                Ok(Reading { value, repairs, .. }) => {
                     self.inner.start_checks(repairs);
                     return Ok(value);
                 }
@@ -119,18 +116,8 @@ impl<T> Ask<'_, T> {
     }
 }
 
-type Decode<T> = fn(Option<&Shape>, &str) -> Result<Reading<T>, Rejection>;
-
-/// The only step that is compiled for each type. Without a shape, the text is the value.
-fn decode<T: DeserializeOwned>(shape: Option<&Shape>, text: &str) -> Result<Reading<T>, Rejection> {
-    match shape {
-        Some(shape) => read_as(shape, text),
-        None => match T::deserialize(StrDeserializer::<DeError>::new(text)) {
-            Ok(value) => Ok(Reading { value, repairs: Vec::new() }),
-            Err(error) => Err(Violation::new(error.to_string()).into()),
-        },
-    }
-}
+/// The only step that is compiled for each type.
+type Decode<T> = fn(&Reader, &str) -> Result<Reading<T>, Rejection>;
 
 struct Untyped<'a> {
     site: Site<'a>,
@@ -178,21 +165,19 @@ impl<'a> Untyped<'a> {
     }
 
     fn read<T>(&self, decode: Decode<T>) -> Result<Reading<T>, Rejection> {
-        let answer = self.driver.answer();
-        if self.shape.is_some() {
-            return decode(self.shape.as_ref(), &answer);
-        }
-        let text = read_text(&answer).filter(|text| !text.is_empty());
-        decode(None, &text.ok_or_else(|| Violation::new("the reply must hold an answer"))?)
+        decode(self.driver.reader(), &self.driver.answer())
     }
 
     /// The answer as strict JSON, unless it is plain text.
     fn draft(&self) -> Option<String> {
-        let shape = self.shape.as_ref()?;
-        read_json(shape, &self.driver.answer()).map_or_else(|no| no.draft, |json| Some(json.value))
+        self.shape.as_ref()?;
+        match self.driver.reader().read_json(&self.driver.answer()) {
+            Ok(reading) => Some(reading.value),
+            Err(rejection) => rejection.draft,
+        }
     }
 
-    fn misfit(&mut self, Rejection { violations, repairs, draft }: Rejection) -> Result<()> {
+    fn misfit(&mut self, Rejection { violations, repairs, draft, .. }: Rejection) -> Result<()> {
         self.driver.note_repairs(repairs);
         self.driver.reject(draft.as_deref(), violations).map_err(|failure| self.fail(failure))
     }

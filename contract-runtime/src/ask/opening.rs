@@ -1,6 +1,6 @@
 //! The first request of an `ask!`.
 
-use crate::model::Request;
+use crate::model::{Request, Sampling};
 use crate::options::{Example, Input, Options, count};
 use crate::prompt::{Arguments, Part, Role, Turn};
 use crate::remedy::{listing, user};
@@ -28,16 +28,16 @@ pub(super) fn request(
     }
     let examples = turns.len();
     turns.extend(user_turns(input)?);
-    let request = Request {
-        system: system(&options.instruction, shape, !tools.is_empty()).into(),
-        turns,
-        shape: shape.cloned(),
-        tools,
-        forbid_calls: false,
+    let mut request = Request::from(Sampling {
         temperature: options.temperature,
         seed: options.seed,
         max_tokens: options.max_tokens.map(|tokens| count("max_tokens", tokens)).transpose()?,
-    };
+        effort: None,
+    });
+    request.system = system(&options.instruction, shape, !tools.is_empty()).into();
+    request.turns = turns;
+    request.shape = shape.cloned();
+    request.tools = tools;
     Ok((request, examples))
 }
 

@@ -7,7 +7,7 @@ use tracing::Instrument;
 use super::Site;
 use crate::options::Limits;
 use crate::prompt::{ToolCall, ToolResult};
-use crate::reader::read_json;
+use crate::reader::Reader;
 use crate::recording::{Outcome, Thread, ToolState};
 use crate::remedy::listing;
 use crate::report::{Failure, Phase, ToolRun};
@@ -41,11 +41,10 @@ impl Round<'_> {
         let name = self.tools.find(&call.name).map_or("(unknown)", |tool| &tool.spec().name);
         let span = trace::tool(name, &call);
         let outcome = self.outcome(index, &call, entry).instrument(span.clone()).await;
-        let result = outcome.map(|Outcome { content, is_error }| ToolResult {
-            id: call.id,
-            name: call.name,
-            content,
-            is_error,
+        let result = outcome.map(|Outcome { content, is_error }| {
+            let mut result = ToolResult::new(&call, content);
+            result.is_error = is_error;
+            result
         });
         trace::tool_ended(&span, &result);
         self.note(entry, |run| {
@@ -113,7 +112,7 @@ impl Round<'_> {
             )
         })?;
         let arguments = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
-        match read_json(&tool.spec().parameters, arguments) {
+        match Reader::new(tool.spec().parameters.clone()).read_json(arguments) {
             Ok(reading) => Ok((tool, reading.value)),
             Err(rejection) => Err(bad_arguments(&rejection.violations)),
         }

@@ -43,6 +43,7 @@ pub(super) fn reply(reply: &Reply) -> String {
         Stop::Done => "",
         Stop::CutOff { .. } => ", cut off",
         Stop::Refused(_) => ", refused",
+        _ => ", unusable",
     };
     let mut text =
         format!("reply ({} tokens in, {} out{stop})", reply.usage.input, reply.usage.output);
@@ -73,7 +74,7 @@ fn parts(text: &mut String, speaker: &str, parts: &[Part]) {
             Part::Media(media) => quote(text, speaker, &format!("({})", media.media_type())),
             Part::ToolCall(call) => quote(text, &format!("call of {}", call.name), &call.arguments),
             Part::ToolResult(result) => quote(text, &result.name, &result.content),
-            Part::Opaque(_) => {}
+            _ => {}
         }
     }
 }

@@ -67,8 +67,9 @@ impl DeclaredTool {
     ) -> Self {
         let shape = Shape::new(&parameters.into_schema());
         let defect = shape.as_ref().err().map(ToString::to_string);
-        let spec = ToolSpec::new(name, summary(doc), shape.unwrap_or_else(|_| Shape::any()));
-        Self { spec: ToolSpec { idempotent, ..spec }, defect, start }
+        let mut spec = ToolSpec::new(name, summary(doc), shape.unwrap_or_else(|_| Shape::any()));
+        spec.idempotent = idempotent;
+        Self { spec, defect, start }
     }
 }
 

@@ -2,14 +2,11 @@
 
 mod arguments;
 mod json;
-mod media;
-mod turn;
 
 pub use arguments::Arguments;
+#[doc(inline)]
+pub use contract_model::message::*;
 pub(crate) use json::{to_json, to_text};
-pub use media::{Media, MediaSource};
-pub(crate) use turn::estimated_tokens;
-pub use turn::{Opaque, Part, Role, ToolCall, ToolResult, Turn};
 
 use serde::{Deserialize, Serialize};
 

@@ -5,11 +5,10 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::{Reply, Request};
-use crate::prompt::Turn;
+use crate::model::Reply;
 
 pub(super) const HEADER: &str = "{\"format\": \"contract-recording\", \"version\": 1}\n";
 
@@ -111,46 +110,4 @@ pub(super) fn compact(json: &str) -> String {
         in_string || !c.is_ascii_whitespace()
     });
     text
-}
-
-/// The shape is left out: its notation is already in the system turn, or in the remedy.
-impl Serialize for Request {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Stored<'a> {
-            system: &'a str,
-            turns: &'a [Turn],
-            #[serde(skip_serializing_if = "Vec::is_empty")]
-            tools: Vec<StoredTool<'a>>,
-            #[serde(skip_serializing_if = "std::ops::Not::not")]
-            forbid_calls: bool,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            temperature: Option<f64>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            seed: Option<u64>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            max_tokens: Option<u32>,
-        }
-        #[derive(Serialize)]
-        struct StoredTool<'a> {
-            name: &'a str,
-            description: &'a str,
-            parameters: &'a str,
-        }
-        let tools = self.tools.iter().map(|tool| StoredTool {
-            name: &tool.name,
-            description: &tool.description,
-            parameters: tool.parameters.notation(),
-        });
-        let stored = Stored {
-            system: &self.system,
-            turns: &self.turns,
-            tools: tools.collect(),
-            forbid_calls: self.forbid_calls,
-            temperature: self.temperature,
-            seed: self.seed,
-            max_tokens: self.max_tokens,
-        };
-        stored.serialize(out)
-    }
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::unescape_step;
+use crate::reader::pointer;
 
 /// A value that is parsed only as deep as pointers have reached.
 pub(super) enum Document<'a> {
@@ -26,8 +26,8 @@ impl<'a> Document<'a> {
         let parent = self.at(parent)?.open();
         let new = Self::Changed(Some(value));
         match parent {
-            Self::Object(entries) if !entries.contains_key(&unescape_step(last)) => {
-                entries.insert(unescape_step(last), new);
+            Self::Object(entries) if !entries.contains_key(&pointer::unescape(last)) => {
+                entries.insert(pointer::unescape(last), new);
             }
             Self::List(items) if last == "-" || last.parse() == Ok(items.len()) => items.push(new),
             _ => parent.child(last)?.replace(new)?,
@@ -52,7 +52,7 @@ impl<'a> Document<'a> {
 
     fn child(&mut self, step: &str) -> Result<&mut Self, NoSuchPlace> {
         let child = match self.open() {
-            Self::Object(entries) => entries.get_mut(&unescape_step(step)),
+            Self::Object(entries) => entries.get_mut(&pointer::unescape(step)),
             Self::List(items) => step.parse().ok().and_then(|index: usize| items.get_mut(index)),
             Self::Text(_) | Self::Changed(_) => None,
         };

@@ -13,11 +13,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 
-pub(crate) use patch::Merged;
 use patch::Patch;
+pub(crate) use patch::{Merged, Patched};
 
 use crate::prompt::{Role, Turn};
-use crate::reader::{read_json, read_text};
+use crate::reader::Reader;
 use crate::report::Purpose;
 use crate::{Repair, RepairKind, Shape, Violation, Violations};
 
@@ -68,8 +68,8 @@ impl Remedies {
         *self = Self::new(self.shape.take(), self.earlier.is_some());
     }
 
-    pub(crate) fn merge(&self, reply: &str) -> Merged {
-        let Some((latest, shape)) = self.latest.as_ref().zip(self.shape.as_ref()) else {
+    pub(crate) fn merge(&self, reader: &Reader, reply: &str) -> Merged {
+        let (Some(latest), Some(_)) = (&self.latest, &self.shape) else {
             return Merged::Whole;
         };
         if let Some(merged) = latest.patch.as_ref().and_then(|patch| patch.merge(reply)) {
@@ -79,7 +79,7 @@ impl Remedies {
         if wanted.is_none() && !self.had_list {
             return Merged::Whole;
         }
-        let (answer, repairs) = match read_json(shape, reply) {
+        let (answer, repairs) = match reader.read_json(reply) {
             Ok(reading) => (Some(reading.value), reading.repairs),
             Err(rejection) => (rejection.draft, rejection.repairs),
         };
@@ -97,12 +97,13 @@ impl Remedies {
     /// The remedy for `reply`, whose one whole answer, if it had one, is `draft`.
     pub(crate) fn for_answer(
         &mut self,
+        reader: &Reader,
         reply: &str,
         draft: Option<&str>,
         violations: &Violations,
     ) -> Remedy {
         self.rejections += 1;
-        let text = read_text(reply).unwrap_or_default();
+        let text = reader.read_text(reply).map(|text| text.value).unwrap_or_default();
         let answer = draft.unwrap_or(&text).trim().to_owned();
         let earlier = self.remember(violations);
         let items = draft.and_then(|draft| serde_json::from_str::<Vec<IgnoredAny>>(draft).ok());

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::edit::{Document, NoSuchPlace};
 use super::listing;
-use crate::reader::{Reading, read_json};
+use crate::reader::{Reader, Reading};
 use crate::{Shape, Violation, Violations, excerpt};
 
 /// Below this many bytes, explaining a patch costs what it would save.
@@ -45,9 +45,16 @@ pub(crate) enum Merged {
     /// A whole answer.
     Whole,
     /// A patch, and this is the answer with it merged in.
-    Patched(Reading<String>),
+    Patched(Patched),
     /// Neither, and this is why.
     Broken(Violations),
+}
+
+/// An answer with a patch merged in.
+pub(crate) struct Patched {
+    pub(crate) value: String,
+    /// What the reader put right in the patch.
+    pub(crate) repairs: Vec<crate::Repair>,
 }
 
 impl Patch {
@@ -108,9 +115,10 @@ impl Patch {
 
     /// `None` if the reply is no patch.
     pub(super) fn merge(&self, reply: &str) -> Option<Merged> {
-        let Reading { value: patch, repairs } = read_json(&ANY_PATCH, reply).ok()?;
+        let Reading { value: patch, repairs, .. } =
+            Reader::new(ANY_PATCH.clone()).read_json(reply).ok()?;
         Some(match self.apply(&patch).ok()? {
-            Ok(value) => Merged::Patched(Reading { value, repairs }),
+            Ok(value) => Merged::Patched(Patched { value, repairs }),
             Err(violations) => Merged::Broken(violations),
         })
     }

@@ -7,8 +7,8 @@ use std::task::Waker;
 use serde::Serialize;
 
 use crate::model::Listener;
-use crate::reader::PartialReader;
-use crate::{Partial, Shape, lock};
+use crate::reader::{PartialReader, Reader};
+use crate::{Partial, lock};
 
 /// Why the partials so far were thrown away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -68,7 +68,7 @@ impl Feed {
 pub(crate) struct Follower {
     feed: Arc<Feed>,
     ask: usize,
-    shape: Option<Shape>,
+    reader: Reader,
     state: Mutex<Following>,
 }
 
@@ -82,8 +82,8 @@ struct Following {
 }
 
 impl Follower {
-    pub(crate) fn new(feed: Arc<Feed>, ask: usize, shape: Option<Shape>) -> Arc<Self> {
-        Arc::new(Self { feed, ask, shape, state: Mutex::default() })
+    pub(crate) fn new(feed: Arc<Feed>, ask: usize, reader: Reader) -> Arc<Self> {
+        Arc::new(Self { feed, ask, reader, state: Mutex::default() })
     }
 
     pub(crate) fn mute(&self) {
@@ -96,7 +96,7 @@ impl Follower {
         state.muted = false;
         state.reader.take_if(|_| is_patched);
         let rest = if state.reader.is_some() { "" } else { answer };
-        let reader = state.reader.get_or_insert_with(|| PartialReader::new(self.shape.clone()));
+        let reader = state.reader.get_or_insert_with(|| self.reader.stream());
         if reader.finish(rest) {
             state.shown = true;
             self.feed.put(self.ask, News::Partial(reader.snapshot(self.ask)));
@@ -126,7 +126,7 @@ impl Listener for Follower {
         if state.muted {
             return false;
         }
-        let reader = state.reader.get_or_insert_with(|| PartialReader::new(self.shape.clone()));
+        let reader = state.reader.get_or_insert_with(|| self.reader.stream());
         let changed = reader.push(text);
         if changed {
             state.shown = true;

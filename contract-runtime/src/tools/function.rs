@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::{Tool, ToolError};
 use crate::model::ToolSpec;
 use crate::prompt::to_text;
-use crate::reader::read_as;
+use crate::reader::Reader;
 use crate::{BoxFuture, Shape};
 
 /// A tool made by [`from_fn`]. Cheap to clone.
@@ -58,8 +58,9 @@ where
         Err(error) => (Shape::any(), Some(error.to_string())),
     };
     let spec = ToolSpec::new(name, description, shape.clone());
+    let reader = Reader::new(shape);
     let run = move |arguments: &str| -> Running<'a> {
-        let running = match read_as::<A>(&shape, arguments) {
+        let running = match reader.read(arguments) {
             Ok(reading) => Ok(function(reading.value)),
             Err(rejection) => Err(ToolError::BadArguments(rejection.violations)),
         };

@@ -1,0 +1,29 @@
+//! What a caller adds to a request, and what it learns besides the reply.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use crate::{Deltas, ModelError, Reply};
+
+/// How [`Model::send`](crate::Model::send) is to deliver one request.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SendOptions {
+    /// Where the answer's text goes as it arrives.
+    pub deltas: Option<Deltas>,
+    /// When the caller stops waiting. A wait that could not end in time fails at once.
+    pub deadline: Option<Instant>,
+}
+
+/// What came of one [`Model::send`](crate::Model::send).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Delivery {
+    /// The reply, or why there is none.
+    pub reply: Result<Reply, ModelError>,
+    /// The model that was asked last, which differs from the first after a fallback.
+    pub model: Arc<str>,
+    /// How many times the request was sent again.
+    pub resends: u32,
+}

@@ -1,0 +1,8 @@
+//! What is said to a model and by it: turns, made of parts.
+
+mod media;
+mod turn;
+
+pub use media::{Media, MediaSource};
+pub(crate) use turn::estimated_tokens;
+pub use turn::{Opaque, Part, Role, ToolCall, ToolResult, Turn};

@@ -1,0 +1,165 @@
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::DEFAULT_LIMIT;
+use super::event::{
+    BlockType, Delta, Event, EventType, Fields, Message, StopDetails, StopReason, Tokens,
+};
+use crate::message::{Opaque, Part, ToolCall};
+use crate::wire::json::{self, append};
+use crate::wire::{Call, Draft, Step};
+use crate::{ModelError, Reply, Stop};
+
+struct Block {
+    part: Part,
+    /// The pieces of `input` so far, which replace the empty one that a streamed block starts with.
+    input: String,
+}
+
+#[derive(Default)]
+pub(super) struct Received {
+    blocks: BTreeMap<u64, Block>,
+    stop_reason: Option<StopReason>,
+    stop_details: Option<StopDetails>,
+    tokens: Tokens,
+    has_content: bool,
+}
+
+impl Draft for Received {
+    fn add_body(&mut self, body: &[u8]) -> Result<Step, ModelError> {
+        let message: Message<'_> = json::read(body)?;
+        if message.error.is_some() {
+            return Ok(Step::Error);
+        }
+        self.has_content = message.content.is_some();
+        for (index, block) in (0..).zip(message.content.into_iter().flatten()) {
+            self.blocks.insert(index, Block::read(block)?);
+        }
+        (self.stop_reason, self.stop_details) = (message.stop_reason, message.stop_details);
+        self.tokens.update(message.usage);
+        Ok(Step::Grew(body.len()))
+    }
+
+    fn add_event(&mut self, data: &[u8], text: &mut String) -> Result<Step, ModelError> {
+        let event: Event<'_> = json::read(data)?;
+        let kind = if event.error.is_some() { Some(EventType::Error) } else { event.r#type };
+        Ok(match (kind, event.message, event.content_block) {
+            (Some(EventType::MessageStart), Some(message), _) => {
+                self.add_body(message.get().as_bytes())?
+            }
+            (Some(EventType::ContentBlockStart), _, Some(raw)) => {
+                let block = Block::read(raw)?;
+                if let Part::Text(start) = &block.part {
+                    text.push_str(start);
+                }
+                self.blocks.insert(event.index.0, block);
+                Step::Grew(raw.get().len() + size_of::<Block>())
+            }
+            (Some(EventType::ContentBlockDelta), ..) => {
+                let mut kept = 0;
+                let block = self.blocks.entry(event.index.0).or_insert_with(|| {
+                    kept = size_of::<Block>();
+                    Block { part: Part::Text(String::new()), input: String::new() }
+                });
+                Step::Grew(kept + block.extend(event.delta, text))
+            }
+            (Some(EventType::MessageDelta), ..) => {
+                self.stop_reason = event.delta.stop_reason.or(self.stop_reason);
+                self.stop_details = event.delta.stop_details.or(self.stop_details.take());
+                self.tokens.update(event.usage);
+                Step::Grew(0)
+            }
+            (Some(EventType::MessageStop), ..) => Step::End,
+            (Some(EventType::Error), ..) => Step::Error,
+            _ => Step::Grew(0),
+        })
+    }
+
+    fn finish(mut self: Box<Self>, call: &Call<'_>) -> Result<Reply, ModelError> {
+        let stop = match self.stop_reason {
+            None if !self.has_content && self.blocks.is_empty() => {
+                return Err(ModelError::transport("the reply has no content"));
+            }
+            None | Some(StopReason::Finished) => Stop::Done,
+            Some(StopReason::MaxTokens) => Stop::CutOff {
+                default_limit: call.request.max_tokens.is_none().then_some(DEFAULT_LIMIT),
+            },
+            Some(StopReason::ModelContextWindowExceeded) => Stop::CutOff { default_limit: None },
+            Some(StopReason::Refusal) => {
+                self.blocks.clear();
+                let reason = self.stop_details.and_then(|it| it.explanation.or(it.category));
+                Stop::Refused(reason.unwrap_or_else(|| "the model declined".into()))
+            }
+            Some(StopReason::SchemaEnforcementFailed) => {
+                return Err(ModelError::transport("the server could not enforce the schema"));
+            }
+        };
+        let parts = self.blocks.into_values().filter_map(|block| block.finish(call.provider));
+        Ok(Reply { parts: parts.collect(), stop, usage: self.tokens.into(), ..Reply::default() })
+    }
+}
+
+impl Block {
+    fn read(raw: &RawValue) -> Result<Self, ModelError> {
+        let raw = raw.get().as_bytes();
+        let Fields { r#type, text, id, name, input } = json::read(raw)?;
+        let string = |field: Option<&RawValue>| {
+            field.map_or(Ok(String::new()), |field| json::read(field.get().as_bytes()))
+        };
+        let part = match r#type {
+            None | Some(BlockType::Text) => Part::Text(string(text)?),
+            Some(BlockType::ToolUse) => Part::ToolCall(ToolCall {
+                id: string(id)?,
+                name: string(name)?,
+                arguments: input.map(|input| input.get().to_owned()).unwrap_or_default(),
+            }),
+            Some(BlockType::Other) => {
+                Part::Opaque(Opaque { provider: String::new(), block: json::read(raw)? })
+            }
+        };
+        Ok(Self { part, input: String::new() })
+    }
+
+    /// Gives the bytes that it kept.
+    fn extend(&mut self, delta: Delta, streamed: &mut String) -> usize {
+        let mut kept = append(&mut self.input, delta.partial_json.unwrap_or_default());
+        match (&mut self.part, delta.text) {
+            (Part::Text(text), Some(more)) => {
+                streamed.push_str(&more);
+                kept += append(text, more);
+            }
+            (Part::Opaque(Opaque { block: Value::Object(fields), .. }), _) => {
+                for (name, more) in [("thinking", delta.thinking), ("signature", delta.signature)] {
+                    let Some(more) = more else { continue };
+                    kept += more.len();
+                    match fields.get_mut(name) {
+                        Some(Value::String(all)) => all.push_str(&more),
+                        _ => _ = fields.insert(name.into(), more.into()),
+                    }
+                }
+            }
+            _ => {}
+        }
+        kept
+    }
+
+    fn finish(self, provider: &str) -> Option<Part> {
+        match self.part {
+            Part::Text(text) if text.is_empty() => None,
+            Part::ToolCall(call) if self.input.is_empty() => Some(json::tool_call(call)),
+            Part::ToolCall(call) => {
+                Some(json::tool_call(ToolCall { arguments: self.input, ..call }))
+            }
+            Part::Opaque(Opaque { mut block, .. }) => {
+                // A tool that the server runs itself streams its input as well.
+                if let Some((old, new)) = block.get_mut("input").zip(self.input.parse().ok()) {
+                    *old = new;
+                }
+                Some(Part::Opaque(Opaque { provider: provider.into(), block }))
+            }
+            part => Some(part),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Pieces of JSON that the formats have in common.
+
+use std::borrow::Cow;
+
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::Call;
+use crate::ErrorKind;
+use crate::message::{Part, ToolCall};
+use crate::{ModelError, ToolSpec};
+
+/// Serializes a request into a buffer that seldom has to grow.
+pub(super) fn write(call: &Call<'_>, body: &impl Serialize) -> Result<Vec<u8>, ModelError> {
+    let parts = call.request.turns.iter().flat_map(crate::message::Turn::parts);
+    let text = parts.map(|part| if let Part::Text(text) = part { text.len() + 32 } else { 128 });
+    let schema = call.schema().map_or(0, |schema| schema.get().len());
+    let size = call.request.system.len() + text.sum::<usize>();
+    let mut bytes = Vec::with_capacity(size + size / 8 + schema + 256);
+    match serde_json::to_writer(&mut bytes, body) {
+        Ok(()) => Ok(bytes),
+        Err(error) => Err(ModelError::new(ErrorKind::Config, error.to_string())),
+    }
+}
+
+/// Parses a reply. The error quotes none of it, since replies stay out of errors.
+pub(super) fn read<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, ModelError> {
+    // One check of the whole is quicker than one for each string.
+    let text = std::str::from_utf8(body)
+        .map_err(|_| ModelError::transport("the reply is not valid UTF-8"))?;
+    serde_json::from_str(text).map_err(|error| {
+        let fault = match error.classify() {
+            serde_json::error::Category::Data => "is not in this provider's format",
+            serde_json::error::Category::Eof => "ends early",
+            _ => "is not JSON",
+        };
+        ModelError::transport(format!("the reply {fault}, at {}:{}", error.line(), error.column()))
+    })
+}
+
+/// A number of tokens. Whatever else stands there counts as none, and fails no reply.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Count(pub(super) u64);
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = <&RawValue>::deserialize(deserializer)?.get().trim_matches('"');
+        Ok(Self(text.strip_suffix(".0").unwrap_or(text).parse().unwrap_or(0)))
+    }
+}
+
+/// For `deserialize_with`: null is as good as absent.
+pub(super) fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+/// Appends without a copy when there is nothing to append to, as in every reply that is not streamed.
+pub(super) fn append(all: &mut String, more: String) -> usize {
+    let added = more.len();
+    if all.is_empty() {
+        *all = more;
+    } else {
+        all.push_str(&more);
+    }
+    added
+}
+
+/// A call whose arguments may have come as nothing at all.
+pub(super) fn tool_call(mut call: ToolCall) -> Part {
+    if matches!(call.arguments.trim(), "" | "null") {
+        call.arguments = "{}".into();
+    }
+    Part::ToolCall(call)
+}
+
+/// An earlier call's arguments as a JSON object, since servers refuse a history with anything else.
+pub(super) fn arguments(call: &ToolCall) -> Cow<'_, RawValue> {
+    #[derive(Serialize)]
+    struct Malformed<'a> {
+        #[serde(skip_serializing_if = "str::is_empty")]
+        malformed_arguments: &'a str,
+    }
+    match serde_json::from_str::<&RawValue>(&call.arguments) {
+        Ok(object) if object.get().starts_with('{') => Cow::Borrowed(object),
+        _ => {
+            let wrapped = Malformed { malformed_arguments: call.arguments.trim() };
+            Cow::Owned(serde_json::value::to_raw_value(&wrapped).unwrap_or_default())
+        }
+    }
+}
+
+/// A tool as every format declares it, but for the name of the field that holds its parameters.
+pub(super) struct Declaration<'a> {
+    spec: &'a ToolSpec,
+    field: &'static str,
+}
+
+impl<'a> Declaration<'a> {
+    pub(super) fn all(call: &Call<'a>, field: &'static str) -> impl Iterator<Item = Self> {
+        call.request.tools.iter().map(move |spec| Self { spec, field })
+    }
+}
+
+impl Serialize for Declaration<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("name", &self.spec.name)?;
+        object.serialize_entry("description", &self.spec.description)?;
+        object.serialize_entry(self.field, self.spec.parameters.tool_parameters())?;
+        object.end()
+    }
+}

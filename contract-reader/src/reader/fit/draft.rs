@@ -1,0 +1,146 @@
+//! Carries out a fit's notes.
+
+use std::iter::Peekable;
+use std::slice::IterMut;
+
+use super::{Change, Fault, Fit, Note, ONE_VALUE};
+use crate::reader::repair::RepairKind;
+use crate::reader::tape::{Form, Shown, Tape, Token, Value};
+use crate::reader::words;
+use crate::shape::node::{Kind, NodeId};
+use crate::{Shape, Violation};
+
+/// The most violations that are listed for one reply.
+const MAX_VIOLATIONS: usize = 10_000;
+
+/// A value with its repairs made. Its root is the tape's first token.
+pub(in crate::reader) struct Draft<'t> {
+    pub(in crate::reader) tape: Tape<'t>,
+    /// Each with its token's index.
+    pub(in crate::reader) marks: Vec<(usize, Mark)>,
+    pub(in crate::reader) shape: &'t Shape,
+    violations: usize,
+}
+
+pub(in crate::reader) enum Mark {
+    Repair(RepairKind),
+    /// The value of a key that this struct's schema lacks.
+    UnknownKey(NodeId),
+    /// A string that this node does not allow. It is a violation too.
+    UnknownName(NodeId),
+    /// Its pointer starts from the marked value.
+    Violation(Box<Violation>),
+}
+
+type Notes<'n> = Peekable<IterMut<'n, Note>>;
+
+impl<'t> Draft<'t> {
+    pub(in crate::reader) fn new(value: Value<'t>, fit: &mut Fit, shape: &'t Shape) -> Self {
+        let mut tape = Tape::new(&value.tape.source);
+        tape.tokens.reserve(value.end() - value.index);
+        let marks = Vec::with_capacity(fit.notes.len());
+        let mut draft = Self { tape, marks, shape, violations: 0 };
+        draft.append(value, fit);
+        draft
+    }
+
+    /// The [`canonical`](Value::canonical) text of `value` once it is repaired.
+    pub(in crate::reader) fn canonical(value: Value<'_>, fit: &mut Fit, shape: &Shape) -> String {
+        let draft = (!fit.is_exact()).then(|| Draft::new(value, fit, shape));
+        draft.as_ref().map_or(value, |draft| draft.tape.value(0)).canonical()
+    }
+
+    fn append(&mut self, value: Value<'_>, fit: &mut Fit) {
+        fit.notes.sort_by_key(|note| note.at);
+        self.copy(value, &mut fit.notes.iter_mut().peekable());
+    }
+
+    fn copy(&mut self, value: Value<'_>, notes: &mut Notes<'_>) {
+        let at = self.tape.tokens.len();
+        let mut shown = Shown::Once;
+        while let Some(note) = notes.next_if(|note| note.at == value.index) {
+            match &mut note.change {
+                Change::Replace(kind, form, text) => {
+                    self.marks.push((at, Mark::Repair(*kind)));
+                    self.tape.push_text(*form, text);
+                }
+                Change::Wrap => {
+                    self.marks.push((at, Mark::Repair(RepairKind::OneItemList)));
+                    self.container(Form::List, 1, |draft| draft.copy(value, notes));
+                }
+                Change::Decode(inner) => {
+                    self.marks.push((at, Mark::Repair(RepairKind::DoubleEncoding)));
+                    self.append(inner.0.value(0), &mut inner.1);
+                }
+                Change::Omit(kind) => {
+                    self.marks.extend(kind.map(|kind| (at, Mark::Repair(kind))));
+                    shown = Shown::Never;
+                }
+                Change::Unknown { node, is_ignored } => {
+                    self.marks.push((at, Mark::UnknownKey(*node)));
+                    self.marks
+                        .extend(is_ignored.then_some((at, Mark::Repair(RepairKind::UnknownKey))));
+                }
+                Change::Fault(_) if self.violations == MAX_VIOLATIONS => {}
+                Change::Fault(fault) => {
+                    self.violations += 1;
+                    if let (Fault::Expected(node), Form::String) = (&*fault, value.form()) {
+                        self.marks.push((at, Mark::UnknownName(*node)));
+                    }
+                    self.marks
+                        .push((at, Mark::Violation(fault.describe(value, self.shape).into())));
+                }
+            }
+        }
+        // Unless a note has put something in its place, it stays, with the notes on its members.
+        match (self.tape.tokens.len() == at, value.is_container()) {
+            (false, _) => {}
+            (true, false) => self.tape.push_copy(value),
+            (true, true) => self.container(value.form(), value.len(), |draft| {
+                value.items().for_each(|member| draft.copy(member, notes));
+            }),
+        }
+        self.tape.tokens[at].shown = shown;
+    }
+
+    fn container(&mut self, form: Form, members: usize, fill: impl FnOnce(&mut Self)) {
+        let at = self.tape.tokens.len();
+        self.tape.tokens.push(Token::open(form));
+        fill(self);
+        let end = self.tape.tokens.len();
+        self.tape.tokens[at].close(members, end);
+    }
+}
+
+impl Fault {
+    fn describe(&self, value: Value<'_>, shape: &Shape) -> Violation {
+        let missing = |name: &str, expected: String| {
+            let step = crate::pointer::escape(name);
+            Violation::new(format!("is missing: expected {expected}")).at(format!("/{step}"))
+        };
+        let rule = match self {
+            Self::Expected(node)
+                if value.form() == Form::Bare && words::TYPES.has(value.text()) =>
+            {
+                format!("expected {}: {ONE_VALUE}", shape.describe(*node))
+            }
+            Self::Expected(node) => format!("expected {}", shape.describe(*node)),
+            Self::Rule(rule) => rule.to_string(),
+            Self::Tag(union) => format!("expected {}", tag(shape, *union).1),
+            Self::Key(rule, key) => return Violation::new(&**rule).with_found(key),
+            Self::Missing(name, node) => return missing(name, shape.describe(*node)),
+            Self::MissingTag(union) => {
+                let (name, allowed) = tag(shape, *union);
+                return missing(name, allowed);
+            }
+        };
+        Violation::new(rule).with_found(value.excerpt())
+    }
+}
+
+/// A tagged union's tag, and the values that it may have.
+fn tag(shape: &Shape, union: NodeId) -> (&str, String) {
+    let Kind::Union(union) = &shape.node(union).kind else { return Default::default() };
+    let name = union.tag.as_ref().map_or("", |tag| &tag.field);
+    (name, shape.describe_tags(union))
+}

@@ -1,0 +1,164 @@
+//! A type's JSON Schema, compiled once into what prompts, providers and the reader need.
+//!
+//! [`compile`](mod@compile) makes a graph of [`node`]s, and all else reads that graph: [`rules`] judges a
+//! value, [`notation`] writes for a model, [`dialect`] for a provider, and [`patch`] takes a part.
+//! [`narrow`] compiles a type together with a run-time schema.
+
+mod cache;
+mod compile;
+mod dialect;
+mod graph;
+mod narrow;
+pub(crate) mod node;
+mod notation;
+mod patch;
+mod rules;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use schemars::{JsonSchema, Schema};
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
+
+use compile::{Origin, compile};
+pub use dialect::Dialect;
+use node::{Kind, Node, NodeId};
+
+/// What an answer must look like: a compiled JSON Schema. Cheap to clone.
+#[derive(Clone)]
+pub struct Shape(Arc<Compiled>);
+
+struct Compiled {
+    schema: Value,
+    nodes: Vec<Node>,
+    root: NodeId,
+    allows_null: OnceLock<bool>,
+    notation: OnceLock<String>,
+    /// One for each [`Dialect`].
+    native: [OnceLock<Option<Box<RawValue>>>; 4],
+    parameters: OnceLock<Box<RawValue>>,
+    /// This schema merged with each return type that it was used with.
+    narrowed: cache::ByType,
+}
+
+impl Shape {
+    /// The shape of `T`, compiled on first use and cached.
+    pub fn of<T: JsonSchema + ?Sized>() -> Result<Self, SchemaError> {
+        cache::of_type(typeid::of::<T>(), || {
+            Self::compile(schemars::schema_for!(T).to_value(), Origin::Derived)
+        })
+    }
+
+    /// The shape of a schema that is known only at run time.
+    pub fn new(schema: &Schema) -> Result<Self, SchemaError> {
+        let schema = schema.as_value();
+        compile::weigh(schema)?;
+        cache::of_text(schema.to_string(), || Self::compile(schema.clone(), Origin::RunTime))
+    }
+
+    /// The shape that any value fits.
+    pub fn any() -> Self {
+        Self::assemble(true.into(), vec![Kind::Any.into()], NodeId(0))
+    }
+
+    fn compile(schema: Value, origin: Origin) -> Result<Self, SchemaError> {
+        let nodes = compile(&[(&schema, origin)])?;
+        Ok(Self::assemble(schema, nodes, NodeId(0)))
+    }
+
+    fn assemble(schema: Value, nodes: Vec<Node>, root: NodeId) -> Self {
+        let (allows_null, notation, native, parameters, narrowed) = Default::default();
+        Self(Arc::new(Compiled {
+            schema,
+            nodes,
+            root,
+            allows_null,
+            notation,
+            native,
+            parameters,
+            narrowed,
+        }))
+    }
+
+    /// For a shape that is still being made, and so has no other handle.
+    fn with_schema(mut self, schema: Value) -> Self {
+        if let Some(compiled) = Arc::get_mut(&mut self.0) {
+            compiled.schema = schema;
+        }
+        self
+    }
+
+    /// The JSON Schema, as one whole document.
+    ///
+    /// That of a patch, or of a type merged with the `schema` option, is written anew. It has no
+    /// docs, and may leave out a rule that is still enforced, such as `uniqueItems`.
+    pub fn schema(&self) -> &Value {
+        &self.0.schema
+    }
+
+    /// The compact, TypeScript-like notation that prompts use.
+    pub fn notation(&self) -> &str {
+        self.0.notation.get_or_init(|| notation::full(self))
+    }
+
+    /// The schema in a provider's subset, or `None` if the type does not fit it.
+    pub fn native(&self, dialect: Dialect) -> Option<&RawValue> {
+        let lower = || to_raw_value(&dialect::native(self, dialect)?).ok();
+        self.0.native[dialect as usize].get_or_init(lower).as_deref()
+    }
+
+    /// The schema as a tool's declaration gives it.
+    pub fn tool_parameters(&self) -> &RawValue {
+        let declare = || to_raw_value(&dialect::parameters(self.schema())).unwrap_or_default();
+        self.0.parameters.get_or_init(declare)
+    }
+
+    /// Whether `null` is one of several things that the answer may be, as for an `Option`.
+    pub fn is_nullable(&self) -> bool {
+        let is_union = matches!(self.node(self.root()).kind, Kind::Union(_));
+        is_union && *self.0.allows_null.get_or_init(|| self.allows_null(&[self.root()]))
+    }
+
+    /// The name of each field of each of its structs.
+    pub(crate) fn field_names(&self) -> impl Iterator<Item = &str> {
+        let fields = self.0.nodes.iter().flat_map(|node| match &node.kind {
+            Kind::Object(object) => &object.fields[..],
+            _ => &[],
+        });
+        fields.map(|field| field.name.as_str())
+    }
+
+    pub(crate) fn root(&self) -> NodeId {
+        self.0.root
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> &Node {
+        &self.0.nodes[id.0]
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.notation())
+    }
+}
+
+/// A schema that is malformed, or has a keyword that cannot be enforced.
+#[derive(Clone, Debug)]
+pub struct SchemaError(String);
+
+impl SchemaError {
+    /// About no one keyword.
+    fn whole(problem: &str) -> Self {
+        Self(format!("the schema {problem}"))
+    }
+}
+
+impl fmt::Display for SchemaError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for SchemaError {}
