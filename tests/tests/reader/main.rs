@@ -1,14 +1,6 @@
-//! `read`, and the partial answers of a stream.
+//! The reader as the loop and the wire use it. Its own tests are in `contract-reader`.
 
-mod bounds;
-mod coercion;
-mod corpus;
-mod dirt;
-mod finding;
-mod partials;
-mod properties;
 mod reports;
 mod splits;
-mod syntax;
-mod table;
+#[path = "../../../contract-reader/tests/reader/types.rs"]
 mod types;

@@ -6,7 +6,6 @@ use fastrand::Rng;
 use futures_util::StreamExt;
 use serde_json::{Value, json};
 
-use crate::corpus::cases;
 use crate::types::{Answer, with_type};
 
 fn pieces<'a, T>(mut rest: &'a [T], longest: usize, random: &mut Rng) -> Vec<&'a [T]> {
@@ -54,10 +53,16 @@ fn check<T: Answer>(reply: &str, runtime: &tokio::runtime::Runtime, random: &mut
 fn a_streamed_sample_gives_the_result_and_the_tokens_of_a_whole_one() {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let random = &mut Rng::with_seed(8);
-    for case in cases() {
-        with_type!(&*case.r#type, check(&case.reply, &runtime, random));
+    let labelled = [
+        include_str!("../../../contract-reader/tests/data/replies/cases.jsonl"),
+        include_str!("../../../contract-reader/tests/data/replies/more-cases.jsonl"),
+    ];
+    for line in labelled.into_iter().flat_map(str::lines) {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let reply = case["reply"].as_str().unwrap();
+        with_type!(case["type"].as_str().unwrap(), check(reply, &runtime, random));
     }
-    for line in include_str!("../../data/replies/real.jsonl").lines() {
+    for line in include_str!("../../../contract-reader/tests/data/replies/real.jsonl").lines() {
         let case: Value = serde_json::from_str(line).unwrap();
         check::<Value>(case["reply"].as_str().unwrap(), &runtime, random);
     }

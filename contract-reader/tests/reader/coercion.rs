@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use contract_runtime::Contract;
-use contract_runtime::testing::Script;
+use contract_reader::{Reader, Shape};
 use serde_json::Value;
 
 use crate::table::{all_read_as, each_reads, none_reads};
@@ -230,15 +229,14 @@ fn an_alias_in_an_untagged_enum_is_refused_and_an_unknown_key_is_not() {
     all_read_as::<Vec<Resident>>(r#"[1, {"name": "Rex"}]"#, &[r#"[1, {"name": "Rex", "x": 1}]"#]);
 }
 
-#[tokio::test]
-async fn each_of_many_variants_is_found_in_another_style() {
+#[test]
+fn each_of_many_variants_is_found_in_another_style() {
     let names = |stem| (0..1000).map(move |number| format!("{stem}{number}"));
     let allowed: Vec<_> = names("kind_").chain(["a_b".into(), "aB".into()]).collect();
     let ask = |reply: Value| {
         let schema = schemars::json_schema!({ "items": { "enum": allowed } });
-        let model = Script::new([reply.to_string()]);
-        Contract::<Vec<String>>::new("Sort.").schema(schema).model(model).tries(0)
+        Reader::new(Shape::new(&schema).unwrap()).read::<Vec<String>>(&reply.to_string())
     };
-    assert_eq!(ask(names("Kind ").collect()).ask().await.unwrap(), allowed[..1000]);
-    assert!(ask(["A B"].into()).ask().await.is_err());
+    assert_eq!(ask(names("Kind ").collect()).unwrap().value, allowed[..1000]);
+    assert!(ask(["A B"].into()).is_err());
 }

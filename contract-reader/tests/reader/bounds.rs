@@ -2,7 +2,7 @@
 //! would not end, and `benches/reader` times the same floods.
 
 use allocation_counter::measure;
-use contract_runtime::read;
+use contract_reader::read;
 use serde_json::Value;
 
 use crate::types::{Answer, Filter, Sentiment, Tree, Words, answers};

@@ -1,6 +1,6 @@
 //! The sample replies in `data/replies`.
 
-use contract_runtime::read;
+use contract_reader::read;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -24,8 +24,8 @@ enum Expect {
 
 pub fn cases() -> Vec<Case> {
     let files = [
-        include_str!("../../data/replies/cases.jsonl"),
-        include_str!("../../data/replies/more-cases.jsonl"),
+        include_str!("../data/replies/cases.jsonl"),
+        include_str!("../data/replies/more-cases.jsonl"),
     ];
     files.into_iter().flat_map(str::lines).map(|line| serde_json::from_str(line).unwrap()).collect()
 }
@@ -74,7 +74,7 @@ fn is_stated(value: &Value, reply: &mut &str) -> bool {
 #[test]
 fn a_small_models_replies_give_no_value_that_they_did_not_state() {
     let mut recovered = 0;
-    for line in include_str!("../../data/replies/real.jsonl").lines() {
+    for line in include_str!("../data/replies/real.jsonl").lines() {
         let case: Value = serde_json::from_str(line).unwrap();
         let mut reply = case["reply"].as_str().unwrap();
         let value = match case["type"].as_str().unwrap() {

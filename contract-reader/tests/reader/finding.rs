@@ -399,6 +399,6 @@ fn citations_and_ranges_do_not_rival_a_list() {
     );
     all_read_as::<Vec<u8>>("[2, 3]", &["As [this] shows, they are [2, 3]."]);
     for reply in ["I thought [1, 2], but it is [3].", "Either [3] or [1, 2]", "[1, 2]\nOr [3]?"] {
-        assert!(contract_runtime::read::<Vec<u8>>(reply).is_err(), "{reply}");
+        assert!(contract_reader::read::<Vec<u8>>(reply).is_err(), "{reply}");
     }
 }

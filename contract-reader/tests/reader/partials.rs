@@ -1,30 +1,28 @@
 //! The answer so far, as a reply arrives.
 
 use allocation_counter::measure;
-use contract_runtime::testing::Script;
-use contract_runtime::{CallExt, Contract, Event, Partial, read};
+use contract_reader::{Partial, Reader, read};
 use fastrand::Rng;
-use futures_util::StreamExt;
 use serde_json::{Value, json};
 
 use crate::bounds::FLOODS;
 use crate::corpus::cases;
 use crate::dirt::{Bundle, bundle, spoil, surround};
+use crate::table::reader;
 use crate::types::{Action, Answer, Invoice, Item, People, Person, Review, Words, with_type};
 
-/// Shows each partial of `reply` to `watch`, and gives the result.
-fn stream<T: Answer>(reply: &str, characters: usize, mut watch: impl FnMut(Partial)) -> Option<T> {
-    let script = Script::new([reply]).in_chunks_of(characters);
-    let mut events = Contract::<T>::new("Answer.").tries(0).ask().using(script).stream();
-    tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
-        loop {
-            match events.next().await.unwrap() {
-                Event::Partial(partial) => watch(partial),
-                Event::Retry { .. } => {}
-                Event::Done(result) => return result.ok(),
-            }
+/// Shows each partial of `reply` to `watch`. A `String` is plain text.
+fn stream<T: Answer>(reply: &str, characters: usize, mut watch: impl FnMut(Partial)) {
+    let is_text = std::any::type_name::<T>() == std::any::type_name::<String>();
+    let mut stream = if is_text { Reader::plain_text() } else { reader::<T>() }.stream();
+    for piece in reply.chars().collect::<Vec<_>>().chunks(characters) {
+        if stream.push(&String::from_iter(piece)) {
+            watch(stream.snapshot(0));
         }
-    })
+    }
+    if stream.finish("") {
+        watch(stream.snapshot(0));
+    }
 }
 
 fn shown<T: Answer>(reply: &str) -> Vec<String> {
@@ -174,8 +172,8 @@ fn the_last_partial_of_each_sample_is_its_answer() {
     fn check<T: Answer>(reply: &str) {
         for characters in [1, 3, 1000] {
             let mut last = Value::Null;
-            let result = stream::<T>(reply, characters, |partial| last = json!(partial));
-            assert_eq!(result, read::<T>(reply).ok(), "{reply}");
+            stream::<T>(reply, characters, |partial| last = json!(partial));
+            let result = read::<T>(reply).ok();
             assert!(
                 result.is_none() || result == T::deserialize(&last).ok(),
                 "{last} from {reply}"
@@ -193,7 +191,7 @@ fn floods_in_single_characters_take_linear_memory() {
         for unit in FLOODS.iter().step_by(if start.is_empty() { 1 } else { 5 }) {
             let [small, large] = [300, 3000].map(|size| {
                 let reply = format!("{start}{}", unit.repeat(size / unit.len()));
-                measure(|| drop(stream::<Words>(&reply, 1, drop))).bytes_total
+                measure(|| stream::<Words>(&reply, 1, drop)).bytes_total
             });
             assert!(large < 25 * small, "{start}{unit}: {small} and then {large}");
         }

@@ -1,12 +1,12 @@
 //! What holds for any reply.
 
-use contract_runtime::testing::Script;
-use contract_runtime::{CallExt, Contract, read};
+use contract_reader::{Reader, Shape, read};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::corpus::cases;
 use crate::dirt::{Bundle, bundle, spoil, surround, text};
+use crate::table::reader;
 use crate::types::{Answer, Filter, People, Review, Scores, Tree, Words, with_type};
 
 #[test]
@@ -103,7 +103,8 @@ fn numbers_are_what_serde_json_makes_them() {
 fn what_a_mangled_reply_reads_as_reads_back_the_same() {
     fn check<T: Answer>(reply: &str) {
         if let Ok(value) = read::<T>(reply) {
-            assert_eq!(serde_json::from_value::<T>(json!(value)).unwrap(), value, "{reply}");
+            let json = reader::<T>().read_json(reply).unwrap().value;
+            assert_eq!(read::<T>(&json).ok(), Some(value), "{json} from {reply}");
         }
     }
     let rng = &mut Rng::with_seed(2);
@@ -165,8 +166,8 @@ fn instance(rng: &mut Rng, depth: usize) -> Value {
     }
 }
 
-#[tokio::test]
-async fn constraints_agree_with_the_jsonschema_crate() {
+#[test]
+fn constraints_agree_with_the_jsonschema_crate() {
     let mut accepted = 0;
     for seed in 0..400 {
         let rng = &mut Rng::with_seed(seed);
@@ -174,13 +175,11 @@ async fn constraints_agree_with_the_jsonschema_crate() {
             json!({ "type": "object", "properties": { "x": schema(rng, 2) }, "required": ["x"] });
         let oracle = jsonschema::validator_for(&schema).unwrap();
         let schema = schemars::Schema::try_from(schema).unwrap();
-        if contract_runtime::Shape::new(&schema).is_err() {
-            continue;
-        }
+        let Ok(shape) = Shape::new(&schema) else { continue };
+        let reader = Reader::new(shape);
         for _ in 0..40 {
             let given = json!({ "x": instance(rng, 2) });
-            let contract = Contract::<Value>::new("Answer.").schema(schema.clone()).tries(0);
-            let outcome = contract.ask().using(Script::new([given.to_string()])).await;
+            let outcome = reader.read::<Value>(&given.to_string()).map(|reading| reading.value);
             let context = format!("{given} gave {outcome:?} for {}", schema.as_value());
             assert!(outcome.is_ok() || !oracle.is_valid(&given), "{context}");
             assert!(outcome.iter().all(|value| oracle.is_valid(value)), "{context}");

@@ -1,8 +1,12 @@
 //! Checks many replies at once, and reports all that go wrong.
 
-use contract_runtime::read;
+use contract_reader::{Reader, Shape, read};
 
 use crate::types::Answer;
+
+pub fn reader<T: Answer>() -> Reader {
+    Reader::new(Shape::of::<T>().unwrap())
+}
 
 /// Each of `replies` reads as the JSON in `expected`.
 #[track_caller]

@@ -1,0 +1,13 @@
+//! `read`, and the partial answers of a stream.
+
+mod bounds;
+mod coercion;
+mod corpus;
+mod dirt;
+mod finding;
+mod partials;
+mod properties;
+mod reports;
+mod syntax;
+mod table;
+mod types;
