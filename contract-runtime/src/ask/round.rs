@@ -8,10 +8,10 @@ use super::Site;
 use crate::options::Limits;
 use crate::prompt::{ToolCall, ToolResult};
 use crate::reader::Reader;
-use crate::recording::{Outcome, Thread, ToolState};
+use crate::recording::{Thread, ToolState};
 use crate::remedy::listing;
 use crate::report::{Failure, Phase, ToolRun};
-use crate::tools::{Tool, ToolError, Toolbox};
+use crate::tools::{Tool, ToolError, ToolOutcome, Toolbox};
 use crate::{ErrorKind, Violations, excerpt, trace};
 
 pub(super) struct Round<'a> {
@@ -41,9 +41,10 @@ impl Round<'_> {
         let name = self.tools.find(&call.name).map_or("(unknown)", |tool| &tool.spec().name);
         let span = trace::tool(name, &call);
         let outcome = self.outcome(index, &call, entry).instrument(span.clone()).await;
-        let result = outcome.map(|Outcome { content, is_error }| {
+        let result = outcome.map(|ToolOutcome { content, is_error, media }| {
             let mut result = ToolResult::new(&call, content);
             result.is_error = is_error;
+            result.media = media;
             result
         });
         trace::tool_ended(&span, &result);
@@ -59,14 +60,14 @@ impl Round<'_> {
         index: usize,
         call: &ToolCall,
         entry: usize,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<ToolOutcome, Failure> {
         let state = self.thread.and_then(|thread| thread.tool_state(index));
         if let Some(ToolState::Ended(outcome)) = state {
             return Ok(outcome);
         }
         let (tool, arguments) = match self.prepare(call) {
             Ok(ready) => ready,
-            Err(content) => return Ok(Outcome { content, is_error: true }),
+            Err(content) => return Ok(ToolOutcome::error(content)),
         };
         let idempotent = tool.spec().idempotent;
         if state.is_some() && !idempotent {
@@ -78,25 +79,28 @@ impl Round<'_> {
 
         let limit = tool.spec().timeout.unwrap_or(self.limits.tool_timeout);
         let timed_out = |_| Err(ToolError::Unknown(format!("it did not end within {limit:?}")));
-        let (content, is_error) =
-            match timeout(limit, tool.call(&arguments)).await.unwrap_or_else(timed_out) {
-                Ok(output) => (output, false),
-                // Told of an inner contract's unknown outcome, the model would call this tool again.
-                Err(ToolError::Failed(error)) => {
-                    match self.site.log.inner_call_in_doubt(earlier_children) {
-                        Some(inner) => return Err(unknown_outcome(&inner, "it did not end")),
-                        None => (error, true),
-                    }
+        let mut outcome = match timeout(limit, tool.call_with_media(&arguments))
+            .await
+            .unwrap_or_else(timed_out)
+        {
+            Ok(output) => ToolOutcome::success(output),
+            // Told of an inner contract's unknown outcome, the model would call this tool again.
+            Err(ToolError::Failed(error)) => {
+                match self.site.log.inner_call_in_doubt(earlier_children) {
+                    Some(inner) => return Err(unknown_outcome(&inner, "it did not end")),
+                    None => ToolOutcome::error(error),
                 }
-                Err(ToolError::BadArguments(violations)) => {
-                    self.note(entry, |run| run.ran = false);
-                    (bad_arguments(&violations), true)
-                }
-                Err(ToolError::Unknown(why)) if idempotent => (format!("No result: {why}"), true),
-                Err(ToolError::Unknown(why)) => return Err(unknown_outcome(call, &why)),
-            };
-        let outcome =
-            Outcome { content: shorten(content, self.limits.tool_result_limit), is_error };
+            }
+            Err(ToolError::BadArguments(violations)) => {
+                self.note(entry, |run| run.ran = false);
+                ToolOutcome::error(bad_arguments(&violations))
+            }
+            Err(ToolError::Unknown(why)) if idempotent => {
+                ToolOutcome::error(format!("No result: {why}"))
+            }
+            Err(ToolError::Unknown(why)) => return Err(unknown_outcome(call, &why)),
+        };
+        outcome.content = shorten(outcome.content, self.limits.tool_result_limit);
         self.thread.map_or(Ok(()), |thread| thread.end_tool(index, &outcome))?;
         Ok(outcome)
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::doc::summary;
 use super::fields::{Fields, Parameters};
 use crate::model::ToolSpec;
-use crate::tools::{Tool, ToolError};
+use crate::tools::{Tool, ToolError, ToolOutput};
 use crate::{BoxFuture, Shape, Violations};
 
 /// For the type that `#[tool]` names after its function.
@@ -46,7 +46,7 @@ pub mod by_path {
     }
 }
 
-type Output = Result<String, ToolError>;
+type Output = Result<ToolOutput, ToolError>;
 
 /// Reads the arguments, and gives the call that has yet to run.
 type Start = fn(&Fields) -> Result<BoxFuture<'static, Output>, Violations>;
@@ -78,7 +78,11 @@ impl Tool for DeclaredTool {
         &self.spec
     }
 
-    fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Output> {
+    fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Result<String, ToolError>> {
+        Box::pin(async move { Ok(self.call_with_media(arguments).await?.text) })
+    }
+
+    fn call_with_media<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Output> {
         let started = Fields::parse(arguments).and_then(|fields| (self.start)(&fields));
         started.unwrap_or_else(|why| Box::pin(async { Err(ToolError::BadArguments(why)) }))
     }
@@ -92,19 +96,19 @@ impl Tool for DeclaredTool {
     message = "a tool cannot return `{Self}`",
     label = "return a `Result<T, E>`, where `T` implements `Serialize` and `E` implements `Display`"
 )]
-pub trait ToolOutput {
+pub trait ToolReturn {
     fn into_output(self) -> Output;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Serialize, E: Display> ToolOutput for Result<T, E> {
+impl<T: Serialize, E: Display> ToolReturn for Result<T, E> {
     fn into_output(self) -> Output {
-        crate::tools::output(self)
+        ToolOutput::of(self)
     }
 }
 
 /// What the model sees of a tool's result.
-pub fn tool_output(result: impl ToolOutput) -> Output {
+pub fn tool_output(result: impl ToolReturn) -> Output {
     result.into_output()
 }
 

@@ -22,7 +22,7 @@ impl Arguments {
     /// Adds one: a string as it is, [`Media`] as media, anything else as JSON.
     #[must_use]
     pub fn with<T: Serialize + ?Sized>(mut self, name: &str, value: &T) -> Self {
-        match to_text(value, Some(&mut self.attachments)) {
+        match to_text(value, &mut self.attachments) {
             Ok(text) => self.enclose(name, &text),
             Err(error) => self.error = Some(format!("`{name}` does not serialize: {error}")),
         }

@@ -19,16 +19,15 @@ pub(crate) fn to_json<T: Serialize + ?Sized>(value: &T) -> Result<String> {
     Writer::default().write(value).and_then(into_text)
 }
 
-/// Like [`to_json`], but a string is left as it is, and media move to `attachments` if given.
+/// Like [`to_json`], but a string is left as it is, and media move to `attachments`.
 pub(crate) fn to_text<T: Serialize + ?Sized>(
     value: &T,
-    attachments: Option<&mut Vec<Media>>,
+    attachments: &mut Vec<Media>,
 ) -> Result<String> {
-    let marks_media = attachments.is_some();
-    let marked = Writer { verbatim: true, marks_media, out: Vec::new() }.write(value)?;
-    let Some(attachments) = attachments.filter(|_| marked.contains(&MEDIA_MARK)) else {
+    let marked = Writer { verbatim: true, marks_media: true, out: Vec::new() }.write(value)?;
+    if !marked.contains(&MEDIA_MARK) {
         return into_text(marked);
-    };
+    }
     let mut pieces = marked.split(|&byte| byte == MEDIA_MARK);
     let mut text = pieces.next().unwrap_or_default().to_vec();
     let quote = if text.is_empty() { "" } else { "\"" };

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::model::Reply;
+use crate::tools::ToolOutcome;
 
 pub(super) const HEADER: &str = "{\"format\": \"contract-recording\", \"version\": 1}\n";
 
@@ -43,15 +44,8 @@ pub(super) enum Entry<'a, R> {
     ToolEnded {
         exchange: Cow<'a, str>,
         call: usize,
-        outcome: Cow<'a, Outcome>,
+        outcome: Cow<'a, ToolOutcome>,
     },
-}
-
-/// What a tool call gave.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Outcome {
-    pub(crate) content: String,
-    pub(crate) is_error: bool,
 }
 
 /// Gives each whole entry to `take`, and says how many bytes they and the header span. What

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::format::{Entry, Outcome, compact};
+use super::format::{Entry, compact};
 use crate::excerpt;
 use crate::model::Reply;
+use crate::tools::ToolOutcome;
 
 /// A request as compact JSON, and the exchange that it follows.
 pub(super) type Key = (String, Option<Arc<str>>);
@@ -40,7 +41,7 @@ pub(crate) struct Recorded {
 #[derive(Clone)]
 pub(crate) enum ToolState {
     Started,
-    Ended(Outcome),
+    Ended(ToolOutcome),
 }
 
 impl Index {

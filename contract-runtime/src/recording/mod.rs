@@ -12,7 +12,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde::Serialize;
 
-pub(crate) use format::Outcome;
 use format::{Entry, HEADER};
 use index::Index;
 pub(crate) use index::{Asked, ToolState};

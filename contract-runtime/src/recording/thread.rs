@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::format::{Entry, Outcome};
+use super::format::Entry;
 use super::index::{Asked, Key, Recorded, ToolState};
 use super::{Recording, failure};
 use crate::lock;
 use crate::model::{Reply, Request};
 use crate::report::Failure;
+use crate::tools::ToolOutcome;
 
 pub(crate) struct Thread {
     recording: Recording,
@@ -102,7 +103,7 @@ impl Thread {
         self.note(Entry::ToolStarted { exchange, call, name, after_failures })
     }
 
-    pub(crate) fn end_tool(&self, call: usize, outcome: &Outcome) -> Result<(), Failure> {
+    pub(crate) fn end_tool(&self, call: usize, outcome: &ToolOutcome) -> Result<(), Failure> {
         let (exchange, outcome) = (self.latest().into(), Cow::Borrowed(outcome));
         self.note(Entry::ToolEnded { exchange, call, outcome })
     }

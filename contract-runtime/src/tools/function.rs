@@ -8,9 +8,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Tool, ToolError};
+use super::{Tool, ToolError, ToolOutput};
 use crate::model::ToolSpec;
-use crate::prompt::to_text;
 use crate::reader::Reader;
 use crate::{BoxFuture, Shape};
 
@@ -22,7 +21,7 @@ pub struct FnTool<'a> {
     run: Arc<dyn Fn(&str) -> Running<'a> + Send + Sync + 'a>,
 }
 
-type Running<'a> = BoxFuture<'a, Result<String, ToolError>>;
+type Running<'a> = BoxFuture<'a, Result<ToolOutput, ToolError>>;
 
 /// A tool that holds state, such as a pool or this request's user, which the model cannot choose.
 ///
@@ -64,7 +63,7 @@ where
             Ok(reading) => Ok(function(reading.value)),
             Err(rejection) => Err(ToolError::BadArguments(rejection.violations)),
         };
-        Box::pin(async move { output(running?.await) })
+        Box::pin(async move { ToolOutput::of(running?.await) })
     };
     FnTool { spec, defect, run: Arc::new(run) }
 }
@@ -86,21 +85,16 @@ impl FnTool<'_> {
     }
 }
 
-/// What the model sees of a function's result.
-pub(crate) fn output(result: Result<impl Serialize, impl Display>) -> Result<String, ToolError> {
-    // The alternate form gives the whole chain of an anyhow error.
-    let output = result.map_err(|error| ToolError::Failed(format!("{error:#}")))?;
-    // Not an error for the model, which might take one as a reason to run the tool again.
-    let unshown = |error| format!("The tool ran, but its result cannot be shown: {error}");
-    Ok(to_text(&output, None).unwrap_or_else(unshown))
-}
-
 impl Tool for FnTool<'_> {
     fn spec(&self) -> &ToolSpec {
         &self.spec
     }
 
-    fn call<'a>(&'a self, arguments: &'a str) -> Running<'a> {
+    fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Result<String, ToolError>> {
+        Box::pin(async move { Ok(self.call_with_media(arguments).await?.text) })
+    }
+
+    fn call_with_media<'a>(&'a self, arguments: &'a str) -> Running<'a> {
         (self.run)(arguments)
     }
 

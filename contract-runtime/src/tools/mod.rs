@@ -1,10 +1,12 @@
 //! Tools that a model may call.
 
 mod function;
+mod output;
 mod toolbox;
 
-pub(crate) use function::output;
 pub use function::{FnTool, from_fn};
+pub(crate) use output::ToolOutcome;
+pub use output::ToolOutput;
 pub use toolbox::IntoTools;
 #[doc(hidden)]
 pub use toolbox::Toolbox;
@@ -13,6 +15,7 @@ use crate::model::ToolSpec;
 use crate::{BoxFuture, Violations};
 
 /// Something that a model may call. `#[tool]` and [`from_fn`] implement it for you.
+#[doc(alias = "function calling")]
 pub trait Tool: Send + Sync {
     /// What the model is told of it.
     fn spec(&self) -> &ToolSpec;
@@ -21,6 +24,15 @@ pub trait Tool: Send + Sync {
     ///
     /// `arguments` is strict JSON that fits the spec's parameters.
     fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Result<String, ToolError>>;
+
+    /// Runs it as [`call`](Self::call) does, and gives its images and documents too. The loop calls
+    /// this and never `call`, so a tool that gives media overrides it.
+    fn call_with_media<'a>(
+        &'a self,
+        arguments: &'a str,
+    ) -> BoxFuture<'a, Result<ToolOutput, ToolError>> {
+        Box::pin(async move { self.call(arguments).await.map(ToolOutput::new) })
+    }
 
     /// Why it cannot be offered, if it cannot. The contract then fails with a `Config` error.
     fn defect(&self) -> Option<&str> {
@@ -38,6 +50,13 @@ macro_rules! through_pointers {
 
             fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Result<String, ToolError>> {
                 T::call(self, arguments)
+            }
+
+            fn call_with_media<'a>(
+                &'a self,
+                arguments: &'a str,
+            ) -> BoxFuture<'a, Result<ToolOutput, ToolError>> {
+                T::call_with_media(self, arguments)
             }
 
             fn defect(&self) -> Option<&str> {
