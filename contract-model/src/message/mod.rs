@@ -3,6 +3,6 @@
 mod media;
 mod turn;
 
-pub use media::{Media, MediaSource};
+pub use media::{Media, MediaKind, MediaSource};
 pub(crate) use turn::estimated_tokens;
 pub use turn::{Opaque, Part, Role, ToolCall, ToolResult, Turn};
