@@ -20,6 +20,7 @@ pages! {
     remedies: "docs/remedies.md",
     streaming: "docs/streaming.md",
     tools: "docs/tools.md",
+    tracing: "docs/tracing.md",
     transport: "docs/transport.md",
     types: "docs/types.md",
 }
