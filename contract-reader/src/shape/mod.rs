@@ -11,6 +11,7 @@ mod graph;
 mod narrow;
 pub(crate) mod node;
 mod notation;
+mod order;
 mod patch;
 mod rules;
 
@@ -55,6 +56,15 @@ impl Shape {
         let schema = schema.as_value();
         compile::weigh(schema)?;
         cache::of_text(schema.to_string(), || Self::compile(schema.clone(), Origin::RunTime))
+    }
+
+    /// The shape of a schema that schemars wrote for Rust types, such as a function's arguments.
+    ///
+    /// Unlike [`new`](Self::new), it counts on those types' `Deserialize` code, as [`of`](Self::of)
+    /// does: a decimal is given its digits, and an `anyOf` is an untagged enum. It is not cached.
+    pub fn derived(schema: &Schema) -> Result<Self, SchemaError> {
+        compile::weigh(schema.as_value())?;
+        Self::compile(schema.as_value().clone(), Origin::Derived)
     }
 
     /// The shape that any value fits.

@@ -184,6 +184,18 @@ impl FromIterator<Literal> for Literals {
     }
 }
 
+impl Kind {
+    pub(crate) fn as_object(&self) -> Option<&Object> {
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
+}
+
+impl List {
+    pub(crate) fn item(&self, index: usize) -> NodeId {
+        self.prefix.get(index).copied().unwrap_or(self.rest)
+    }
+}
+
 impl Bound {
     /// Whether a model should hear of it: the range of a `u8` matters, that of an `i64` does not.
     pub(super) fn is_notable(&self) -> bool {
@@ -201,6 +213,15 @@ impl Object {
 
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
         self.fields.get(*self.names.get(name)?)
+    }
+
+    /// What `key` holds, as a field or as an entry of a map.
+    pub(crate) fn member(&self, key: &str) -> Option<NodeId> {
+        if let Some(field) = self.field(key) {
+            return Some(field.node);
+        }
+        let patterned = self.patterned.iter().find(|(pattern, _)| pattern.regex.is_match(key));
+        patterned.map(|&(_, id)| id).or(self.others.held())
     }
 }
 

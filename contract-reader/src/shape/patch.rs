@@ -14,7 +14,7 @@ impl Shape {
         let mut nodes = self.0.nodes.clone();
         let mut fields = Vec::new();
         for &pointer in pointers {
-            let Place { nodes: mut branches, field } = self.place(answer, pointer)?;
+            let Target { nodes: mut branches, field } = self.target(answer, pointer)?;
             // Null reads as absent. Without it the model would have to make a value up.
             if field.is_some_and(|field| !field.required) && !self.allows_null(&branches) {
                 branches.push(add(&mut nodes, Kind::Null));
@@ -34,24 +34,24 @@ impl Shape {
 
     /// Follows a pointer through the answer and the shape together. Only its last step may be
     /// missing from the answer.
-    fn place(&self, answer: &Value, pointer: &str) -> Option<Place<'_>> {
-        let mut place = Place { nodes: vec![self.root()], field: None };
+    fn target(&self, answer: &Value, pointer: &str) -> Option<Target<'_>> {
+        let mut target = Target { nodes: vec![self.root()], field: None };
         let mut next = Some(answer);
         for step in pointer.strip_prefix('/')?.split('/') {
             let (value, key) = (next?, crate::pointer::unescape(step));
             let index = key.parse::<usize>().ok().filter(|_| value.is_array());
-            let parents = self.alternatives(&place.nodes, |union| {
+            let parents = self.alternatives(&target.nodes, |union| {
                 let tag = union.tag.as_ref()?;
                 tag.branches.get(value.get(&tag.field)?.as_str()?).copied()
             });
-            place = Place { nodes: Vec::new(), field: None };
+            target = Target { nodes: Vec::new(), field: None };
             for parent in parents {
-                place.nodes.extend(match (&self.node(parent).kind, index) {
+                target.nodes.extend(match (&self.node(parent).kind, index) {
                     (Kind::Any, _) => Some(parent),
-                    (Kind::List(list), Some(i)) => Some(*list.prefix.get(i).unwrap_or(&list.rest)),
+                    (Kind::List(list), Some(i)) => Some(list.item(i)),
                     (Kind::Object(object), _) if value.is_object() => {
-                        place.field = place.field.or(object.field(&key));
-                        member(object, &key)
+                        target.field = target.field.or(object.field(&key));
+                        object.member(&key)
                     }
                     _ => None,
                 });
@@ -59,19 +59,13 @@ impl Shape {
             next = index.map_or_else(|| value.get(&key), |i| value.get(i));
         }
         let mut seen = HashSet::new();
-        place.nodes.retain(|&id| !self.is_never(id) && seen.insert(id));
-        (!place.nodes.is_empty()).then_some(place)
+        target.nodes.retain(|&id| !self.is_never(id) && seen.insert(id));
+        (!target.nodes.is_empty()).then_some(target)
     }
 }
 
 /// What may stand at a pointer. Below a union with no tag, that is whatever any branch allows.
-struct Place<'a> {
+struct Target<'a> {
     nodes: Vec<NodeId>,
     field: Option<&'a Field>,
-}
-
-fn member(object: &Object, key: &str) -> Option<NodeId> {
-    let patterned = || object.patterned.iter().find(|(pattern, _)| pattern.regex.is_match(key));
-    let field = object.field(key).map(|field| field.node);
-    field.or_else(|| patterned().map(|&(_, id)| id)).or(object.others.held())
 }

@@ -8,7 +8,7 @@ use crate::shape::rules::compare;
 
 /// The way from a node to a part that it needs. A union's branch is at the union's own place.
 #[derive(Clone, Copy)]
-enum Step<'a> {
+enum Edge<'a> {
     Field(&'a str),
     Item(usize),
     Branch,
@@ -44,24 +44,24 @@ pub(super) fn find(nodes: &[Node]) -> Option<Vec<String>> {
     }
     let steps = std::iter::successors(causes[0], |&(_, part)| causes[part]);
     let keys = steps.filter_map(|(step, _)| match step {
-        Step::Field(name) => Some(name.to_owned()),
-        Step::Item(index) => Some(index.to_string()),
-        Step::Branch => None,
+        Edge::Field(name) => Some(name.to_owned()),
+        Edge::Item(index) => Some(index.to_string()),
+        Edge::Branch => None,
     });
     (lives[0] == 0).then(|| keys.collect())
 }
 
-fn needs(kind: &Kind) -> Vec<(Step<'_>, NodeId)> {
+fn needs(kind: &Kind) -> Vec<(Edge<'_>, NodeId)> {
     match kind {
         Kind::Object(object) => {
             let required = object.fields.iter().filter(|field| field.required);
-            required.map(|field| (Step::Field(&field.name), field.node)).collect()
+            required.map(|field| (Edge::Field(&field.name), field.node)).collect()
         }
         Kind::List(list) => {
             let items = list.prefix.iter().chain([&list.rest]).take(list.length.min);
-            items.enumerate().map(|(index, &id)| (Step::Item(index), id)).collect()
+            items.enumerate().map(|(index, &id)| (Edge::Item(index), id)).collect()
         }
-        Kind::Union(union) => union.branches.iter().map(|&id| (Step::Branch, id)).collect(),
+        Kind::Union(union) => union.branches.iter().map(|&id| (Edge::Branch, id)).collect(),
         _ => Vec::new(),
     }
 }

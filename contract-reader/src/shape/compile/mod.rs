@@ -92,11 +92,11 @@ enum Part<'a> {
     Label(At<'a>),
     /// A schema's own constraints, without those of the schemas that it applies.
     Rules(At<'a>),
-    Choice(Choice<'a>),
+    Branching(Branching<'a>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Choice<'a> {
+enum Branching<'a> {
     AnyOf(At<'a>),
     OneOf(At<'a>),
     /// Null, or else what this schema says.
@@ -172,7 +172,7 @@ impl<'a> Compiler<'a> {
             parts.list.push(Part::Label(At(schema)));
         }
         if schema["nullable"] == true {
-            parts.list.push(Part::Choice(Choice::Nullable(At(schema))));
+            parts.list.push(Part::Branching(Branching::Nullable(At(schema))));
         } else {
             self.gather_rules(schema, parts);
         }
@@ -189,9 +189,9 @@ impl<'a> Compiler<'a> {
         for applied in self.source.target(schema).into_iter().chain(items(&schema["allOf"])) {
             self.gather(applied, parts);
         }
-        let any_of = schema.get("anyOf").map(|branches| Choice::AnyOf(At(branches)));
-        let one_of = schema.get("oneOf").map(|branches| Choice::OneOf(At(branches)));
-        parts.list.extend(one_of.into_iter().chain(any_of).map(Part::Choice));
+        let any_of = schema.get("anyOf").map(|branches| Branching::AnyOf(At(branches)));
+        let one_of = schema.get("oneOf").map(|branches| Branching::OneOf(At(branches)));
+        parts.list.extend(one_of.into_iter().chain(any_of).map(Part::Branching));
     }
 
     fn build(&mut self, parts: &[Part<'a>]) -> Result<Node, SchemaError> {
@@ -200,7 +200,7 @@ impl<'a> Compiler<'a> {
             match part {
                 Part::Label(At(schema)) => labels.push(schema),
                 Part::Rules(At(schema)) => rules.push(schema),
-                Part::Choice(next) => choice = choice.or(Some((i, next))),
+                Part::Branching(next) => choice = choice.or(Some((i, next))),
             }
         }
         let kind = match choice {
@@ -234,14 +234,14 @@ impl<'a> Compiler<'a> {
     fn split(
         &mut self,
         before: &[Part<'a>],
-        choice: Choice<'a>,
+        choice: Branching<'a>,
         after: &[Part<'a>],
     ) -> Result<Kind, SchemaError> {
         let (schemas, nullable) = match choice {
-            Choice::AnyOf(At(list)) | Choice::OneOf(At(list)) => {
+            Branching::AnyOf(At(list)) | Branching::OneOf(At(list)) => {
                 (items(list).iter().collect(), false)
             }
-            Choice::Nullable(At(schema)) => (vec![schema, &*NULL], true),
+            Branching::Nullable(At(schema)) => (vec![schema, &*NULL], true),
         };
         let carried = |part: &&Part<'a>| !matches!(part, Part::Label(_));
         let mut branches = Vec::with_capacity(schemas.len());
@@ -258,7 +258,7 @@ impl<'a> Compiler<'a> {
         }
         Ok(Kind::Union(Union {
             branches,
-            exclusive: matches!(choice, Choice::OneOf(_)),
+            exclusive: matches!(choice, Branching::OneOf(_)),
             tag: None,
         }))
     }
