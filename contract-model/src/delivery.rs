@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::time::Instant;
 
-use crate::{Deltas, ModelError, Reply};
+use crate::{Budget, Deltas, ModelError, Reply, Usage};
 
 /// How [`Model::send`](crate::Model::send) is to deliver one request.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,11 @@ pub struct SendOptions {
     pub deltas: Option<Deltas>,
     /// When the caller stops waiting. A wait that could not end in time fails at once.
     pub deadline: Option<Instant>,
+    /// The budgets that the request must fit in and is charged to, in any order.
+    ///
+    /// If the call is dropped, they have been charged by the time that the drop returns. So a
+    /// [`Budget`] without caps tells what a dropped call spent.
+    pub budgets: Vec<Budget>,
 }
 
 /// What came of one [`Model::send`](crate::Model::send).
@@ -26,4 +31,9 @@ pub struct Delivery {
     pub model: Arc<str>,
     /// How many times the request was sent again.
     pub resends: u32,
+    /// What budgets were charged: the reply's usage, and an estimate for a reply without a count
+    /// and for each request that timed out or broke off.
+    pub usage: Usage,
+    /// What `usage` cost, or `None` if no model that was asked has [`Prices`](crate::Prices).
+    pub cost: Option<f64>,
 }

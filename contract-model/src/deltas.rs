@@ -21,9 +21,13 @@ impl Deltas {
     }
 
     /// Passes on the next piece of the answer's text, without reasoning that the provider marks as
-    /// such. It waits for the consumer, so a slow one slows the provider and fills no queue.
+    /// such. A slow consumer does not slow the provider, whose text waits for it.
     pub async fn send(&self, text: &str) {
         let mut unseen = self.0.text(text);
+        if !unseen {
+            // A provider whose text is all at hand must not keep the thread to itself.
+            return tokio::task::coop::consume_budget().await;
+        }
         // The consumer is the one who polls us, so one turn of `Pending` hands it the news.
         std::future::poll_fn(|context| {
             if !std::mem::take(&mut unseen) {

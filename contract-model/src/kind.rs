@@ -27,9 +27,9 @@ pub enum ErrorKind {
     Quota,
     /// The provider will not take this request: it is too long for the model, for example.
     Rejected,
-    /// A request, or the whole `ask!`, took too long.
+    /// A request or the whole `ask!` took too long, or a [`Budget`](crate::Budget)'s time is up.
     Timeout,
-    /// The `token_budget`, or the rounds of tool calls, ran out.
+    /// A [`Budget`](crate::Budget), the `token_budget` or the rounds of tool calls ran out.
     Budget,
     /// A tool call started and did not finish, so it may or may not have taken effect.
     UnknownOutcome,

@@ -6,15 +6,18 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(missing_debug_implementations)]
 
+mod budget;
 mod delivery;
 mod deltas;
 mod error;
+mod forecast;
 #[cfg(feature = "http")]
 mod http;
 mod kind;
 pub mod message;
 mod model;
 mod name;
+mod prices;
 mod provider;
 mod reply;
 mod request;
@@ -23,6 +26,7 @@ mod wire;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use budget::{Budget, Spent};
 pub use delivery::{Delivery, SendOptions};
 pub use deltas::{Deltas, Listener};
 pub use error::{InvalidModel, ModelError};
@@ -30,6 +34,7 @@ pub use error::{InvalidModel, ModelError};
 pub use http::ModelBuilder;
 pub use kind::ErrorKind;
 pub use model::Model;
+pub use prices::Prices;
 pub use provider::Provider;
 pub use reply::{Adaptation, Reply, Stop, Usage};
 pub use request::{Effort, Request, Sampling, ToolSpec};

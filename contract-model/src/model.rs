@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::provider::FromFn;
 use super::transport::{self, Limits, Retry, Route};
-use super::{Delivery, ModelError, Provider, Reply, Request, SendOptions};
+use super::{Delivery, ModelError, Prices, Provider, Reply, Request, SendOptions};
 
 /// A cheap handle on a provider, its transport policy and its rate gate.
 ///
@@ -71,6 +71,13 @@ impl Model {
         self.with_routes(|route| route.timeout = timeout)
     }
 
+    /// Sets what the model charges, so that calls have a cost and a [`Budget`](crate::Budget) can
+    /// cap it. Give each model its own prices before joining them with [`or`](Self::or).
+    #[must_use]
+    pub fn with_prices(self, prices: Prices) -> Self {
+        self.with_routes(|route| route.prices = Some(prices).filter(Prices::are_valid))
+    }
+
     /// Sets how many requests may be in flight at once, at least 1. The default is 200.
     ///
     /// Limits are set on the gate, so they hold for every handle that shares it.
@@ -125,7 +132,7 @@ impl Model {
 
     /// Gets one reply: waits for the rate limits, retries and falls back.
     pub async fn send(&self, request: &Arc<Request>, options: SendOptions) -> Delivery {
-        transport::deliver(&self.routes, request, options.deltas.as_ref(), options.deadline).await
+        transport::send(&self.routes, request, options).await
     }
 }
 

@@ -15,6 +15,18 @@ pub trait Provider: std::any::Any + Send + Sync {
         false
     }
 
+    /// How many requests it can work on at once, if that is limited. The rest then wait at the
+    /// model's gate, where their timeout does not run.
+    fn concurrency(&self) -> Option<usize> {
+        None
+    }
+
+    /// Whether its replies and errors may carry [`RateLimits`](crate::RateLimits). The first
+    /// requests to such a provider are spread over a second or so, until one has been answered.
+    fn reports_rate_limits(&self) -> bool {
+        false
+    }
+
     /// Sends the request once. The [`Model`](super::Model) does the waiting and the retrying.
     ///
     /// With `deltas`, someone is listening: a provider that can stream sends the answer's text there

@@ -3,27 +3,33 @@
 //! This file and `gate` wait. The rest only decide, from the time that they are given.
 
 mod backoff;
+mod bill;
 mod gate;
 mod headers;
 mod health;
 mod limits;
 mod pace;
+mod relay;
 mod retry;
+mod task;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use crate::{Budget, Prices, SendOptions, Usage, budget::Reservation, forecast::Estimate};
 pub use backoff::Backoff;
 pub(super) use gate::Gate;
 pub use headers::RateLimits;
 pub(super) use limits::Limits;
 use retry::Attempts;
+pub(crate) use retry::LONGEST_WAIT;
 pub use retry::Retry;
+use {bill::Bill, relay::Relay, task::Task};
 
-use super::{Delivery, Deltas, ModelError, Provider, Reply, Request};
+use super::{Delivery, ModelError, Provider, Reply, Request};
 use crate::{ErrorKind, TARGET};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
@@ -36,12 +42,16 @@ pub(super) struct Route {
     pub(super) gate: Arc<Gate>,
     pub(super) retry: Retry,
     pub(super) timeout: Duration,
+    pub(super) prices: Option<Prices>,
 }
 
 /// One request on its way.
 struct Errand<'a> {
     request: &'a Request,
-    deltas: Option<&'a Deltas>,
+    relay: Option<&'a Relay>,
+    budgets: &'a [Budget],
+    usage: Usage,
+    cost: Option<f64>,
     deadline: Option<Instant>,
     sent: u32,
 }
@@ -66,14 +76,57 @@ impl<'a> Choices<'a> {
     }
 }
 
-/// Tries each route in turn, for as long as the fault is the provider's.
-pub(super) async fn deliver(
-    routes: &[Route],
-    request: &Request,
-    deltas: Option<&Deltas>,
-    deadline: Option<Instant>,
+pub(super) async fn send(
+    routes: &Arc<[Route]>,
+    request: &Arc<Request>,
+    options: SendOptions,
 ) -> Delivery {
-    let mut errand = Errand { request, deltas, deadline, sent: 0 };
+    let SendOptions { deltas, deadline, mut budgets } = options;
+    Budget::sort(&mut budgets);
+    let (relay, outlet) = deltas.map(Relay::to).unzip();
+    let failed = |route: &Route, error| Delivery {
+        reply: Err(error),
+        model: route.name.clone(),
+        resends: 0,
+        usage: Usage::default(),
+        cost: None,
+    };
+    if let Some(route) = routes.iter().find(|route| route.prices.is_none())
+        && budgets.iter().any(Budget::caps_cost)
+    {
+        let message = format!("the budget caps the cost, so {} needs `with_prices`", route.name);
+        return failed(route, ModelError::new(ErrorKind::Config, message));
+    }
+    let (all, request) = (routes.clone(), request.clone());
+    let mut task = Task::start(Box::pin(async move {
+        let relay = relay.as_ref();
+        let errand = Errand {
+            request: &request,
+            relay,
+            budgets: &budgets,
+            deadline,
+            sent: 0,
+            usage: Usage::default(),
+            cost: None,
+        };
+        let late =
+            || failed(&all[0], ModelError::new(ErrorKind::Timeout, "the budget's time is up"));
+        match budgets.iter().filter_map(Budget::deadline).min() {
+            Some(end) if end <= Instant::now() => late(),
+            Some(end) => timeout_at(end, deliver(&all, errand)).await.unwrap_or_else(|_| late()),
+            None => deliver(&all, errand).await,
+        }
+    }));
+    if let Some(outlet) = outlet {
+        outlet.drain().await;
+    }
+    task.join()
+        .await
+        .unwrap_or_else(|| failed(&routes[0], ModelError::transport("the runtime shut down")))
+}
+
+/// Tries each route in turn, for as long as the fault is the provider's.
+async fn deliver(routes: &[Route], mut errand: Errand<'_>) -> Delivery {
     let mut failed: Option<(&Route, ModelError)> = None;
     let mut choices = Choices { rest: routes.iter(), passed_over: VecDeque::new() };
     while let Some((route, is_hasty)) = choices.next() {
@@ -101,20 +154,33 @@ pub(super) async fn deliver(
 
 impl Errand<'_> {
     fn restart(&self) {
-        if let Some(deltas) = self.deltas {
-            deltas.restart();
+        if let Some(relay) = self.relay {
+            relay.deltas.restart();
         }
     }
 
     fn end(&self, model: Arc<str>, reply: Result<Reply, ModelError>) -> Delivery {
-        Delivery { reply, model, resends: self.sent.saturating_sub(1) }
+        Delivery {
+            reply,
+            model,
+            resends: self.sent.saturating_sub(1),
+            usage: self.usage,
+            cost: self.cost,
+        }
     }
 }
 
 impl Route {
     pub(super) fn new(provider: Arc<dyn Provider>, gate: Arc<Gate>) -> Self {
         let name = provider.name().into();
-        Self { name, provider, gate, retry: Retry::default(), timeout: DEFAULT_TIMEOUT }
+        Self {
+            name,
+            provider,
+            gate,
+            retry: Retry::default(),
+            timeout: DEFAULT_TIMEOUT,
+            prices: None,
+        }
     }
 
     /// Without the provider's text, which may quote the prompt.
@@ -132,6 +198,8 @@ impl Route {
         let mut attempts = Attempts::default();
         let mut ticket = None;
         loop {
+            let estimate = Estimate::of(errand.request);
+            let reservation = Reservation::new(errand.budgets, estimate, self.prices).await?;
             let (pass, is_admitted) = self.gate.join(ticket, errand.request);
             if !is_admitted {
                 let was_up = !self.gate.is_down();
@@ -141,16 +209,22 @@ impl Route {
                 }
             }
             errand.sent = errand.sent.saturating_add(1);
-            let reply = self.provider.complete(errand.request, errand.deltas);
-            let error = match timeout(self.timeout, reply).await {
-                Ok(Ok(reply)) => {
+            let bill = Bill::open(reservation, estimate, errand.relay);
+            let reply = self.provider.complete(errand.request, errand.relay.map(|it| &it.deltas));
+            let result = timeout(self.timeout, reply).await.unwrap_or_else(|_| {
+                Err(ModelError::new(ErrorKind::Timeout, format!("no reply in {:?}", self.timeout)))
+            });
+            let usage = bill.settle(&result);
+            errand.usage += usage;
+            if let Some(prices) = self.prices {
+                *errand.cost.get_or_insert(0.0) += prices.cost(usage);
+            }
+            let error = match result {
+                Ok(reply) => {
                     pass.answered(reply.usage);
                     return Ok(reply);
                 }
-                Ok(Err(error)) => error,
-                Err(_) => {
-                    ModelError::new(ErrorKind::Timeout, format!("no reply in {:?}", self.timeout))
-                }
+                Err(error) => error,
             };
 
             let wait = attempts.fail(&self.retry, &error, fastrand::f64());

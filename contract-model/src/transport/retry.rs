@@ -4,7 +4,7 @@ use crate::ErrorKind;
 use crate::ModelError;
 
 /// Longer waits are cut to this, so that adding one to an instant cannot overflow.
-pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// How many attempts a model gets while a fallback stands ready.
 const ATTEMPTS_BEFORE_FALLBACK: u32 = 3;
