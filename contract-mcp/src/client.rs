@@ -1,135 +1,142 @@
-//! Sends requests over one shared session, and decides when one may be sent again.
+//! Sends requests over one shared connection, and decides when one may be sent again.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use rmcp::ServiceError;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResult, ClientRequest, ErrorCode, PingRequest, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, InputRequiredResult, Tool,
 };
-use rmcp::{Peer, RoleClient};
 use tokio::sync::Mutex;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
-use crate::endpoint::{Endpoint, Session};
-use crate::failure::Failure;
-use crate::policy::Policy;
-
-/// How long a call is held up by a server that does not answer a ping.
-const PING_TIMEOUT: Duration = Duration::from_secs(2);
+use crate::connection::Connection;
+use crate::endpoint::Endpoint;
+use crate::request_error::{RequestError, in_time};
+use crate::timing::{MAX_CONTINUATIONS, Timing};
 
 pub(crate) struct Client {
     endpoint: Endpoint,
-    policy: Policy,
-    /// Calls in flight keep their own handle, so replacing a session does not cut them off.
-    session: Mutex<Option<Arc<Session>>>,
+    timing: Timing,
+    /// Calls in flight keep their own handle, so replacing it does not cut them off.
+    connection: Mutex<Option<Arc<Connection>>>,
 }
 
 impl Client {
-    pub(crate) fn new(endpoint: Endpoint, policy: Policy) -> Self {
-        Self { endpoint, policy, session: Mutex::new(None) }
+    pub(crate) fn new(endpoint: Endpoint, timing: Timing) -> Self {
+        Self { endpoint, timing, connection: Mutex::new(None) }
     }
 
-    pub(crate) async fn list_tools(&self) -> Result<Vec<Tool>, Failure> {
-        self.send(true, |peer| async move { peer.list_all_tools().await }).await
+    pub(crate) async fn list_tools(&self) -> Result<Vec<Tool>, RequestError> {
+        Ok(self.retry(true, || self.connection()).await?.tools.clone())
     }
 
+    /// Makes a call, and continues it for as long as the server asks for nothing but that.
     pub(crate) async fn call_tool(
         &self,
-        call: CallToolRequestParams,
+        mut call: CallToolRequestParams,
         idempotent: bool,
-    ) -> Result<CallToolResult, Failure> {
-        // `Peer`'s method sends once, and `Session`'s may send again if the server asks.
-        self.send(idempotent, |peer| {
-            let call = call.clone();
-            async move { peer.call_tool(call).await }
-        })
-        .await
+    ) -> Result<CallToolResult, RequestError> {
+        let mut pauses = self.timing.pauses(MAX_CONTINUATIONS);
+        loop {
+            let has_begun = call.request_state.is_some();
+            let unfinished = match self.retry(idempotent, || self.send(&call)).await {
+                Ok(CallToolResponse::Complete(result)) => return Ok(result),
+                Ok(CallToolResponse::InputRequired(unfinished)) => unfinished,
+                Ok(_) => return Err(RequestError::unreadable()),
+                Err(RequestError::Unsent(reason) | RequestError::Refused(reason)) if has_begun => {
+                    return Err(RequestError::Unfinished(reason));
+                }
+                Err(error) => return Err(error),
+            };
+            call.request_state = Some(continuation(unfinished)?);
+            let Some(pause) = pauses.next() else {
+                let reason = format!("the server put it off more than {MAX_CONTINUATIONS} times");
+                return Err(RequestError::Unfinished(reason));
+            };
+            sleep(pause).await;
+        }
     }
 
-    async fn send<T, F: Future<Output = Result<T, ServiceError>>>(
+    async fn retry<T, F: Future<Output = Result<T, RequestError>>>(
         &self,
         idempotent: bool,
-        request: impl Fn(Peer<RoleClient>) -> F,
-    ) -> Result<T, Failure> {
-        let mut pauses = self.policy.pauses();
-        // Once an attempt may have run, no later failure can say that the call did not.
+        attempt: impl Fn() -> F,
+    ) -> Result<T, RequestError> {
+        let mut pauses = self.timing.pauses(self.timing.retries);
+        // Once an attempt may have run, no later error can say that the call did not.
         let mut in_doubt = None;
         loop {
-            let failure = match self.send_once(&request).await {
+            let error = match attempt().await {
                 Ok(result) => return Ok(result),
-                Err(failure) => failure,
+                Err(error) => error,
             };
-            let pause = match failure {
-                Failure::Unsent(_) => pauses.next(),
-                Failure::Broken(_) | Failure::Unanswered(_) if idempotent => pauses.next(),
-                Failure::Refused(_) => None,
-                _ => return Err(failure),
+            let pause = match error {
+                RequestError::Unsent(_) => pauses.next(),
+                RequestError::Broken(_) | RequestError::Unanswered(_) if idempotent => {
+                    pauses.next()
+                }
+                RequestError::Refused(_) => None,
+                _ => return Err(error),
             };
-            let Some(pause) = pause else { return Err(in_doubt.unwrap_or(failure)) };
-            if !matches!(failure, Failure::Unsent(_)) {
-                in_doubt = Some(failure);
+            let Some(pause) = pause else { return Err(in_doubt.unwrap_or(error)) };
+            if !matches!(error, RequestError::Unsent(_)) {
+                in_doubt = Some(error);
             }
             sleep(pause).await;
         }
     }
 
-    async fn send_once<T, F: Future<Output = Result<T, ServiceError>>>(
-        &self,
-        request: impl Fn(Peer<RoleClient>) -> F,
-    ) -> Result<T, Failure> {
-        let session = self.in_time(self.session()).await.map_err(Failure::before_sending)?;
+    async fn send(&self, call: &CallToolRequestParams) -> Result<CallToolResponse, RequestError> {
+        let connection = self.connection().await?;
         // Dropping a call, as the timeout does, makes rmcp tell the server to cancel it.
-        let result = self.in_time(request(session.peer().clone())).await;
-        if matches!(result, Err(Failure::Unsent(_) | Failure::Broken(_))) {
-            self.discard(&session).await;
-        }
-        result
-    }
-
-    /// A session that worked a moment ago.
-    async fn session(&self) -> Result<Arc<Session>, Failure> {
-        let current = self.session.lock().await.clone();
-        if let Some(session) = current {
-            if self.is_alive(&session).await {
-                return Ok(session);
-            }
-            self.discard(&session).await;
-        }
-        let mut current = self.session.lock().await;
-        let session = match current.take() {
-            Some(opened_meanwhile) => opened_meanwhile,
-            None => Arc::new(Box::pin(self.endpoint.open(self.policy)).await?),
+        let sending = connection.peer().call_tool_once(call.clone());
+        let error = match in_time(self.timing.timeout, sending).await {
+            Ok(response) => return Ok(response),
+            Err(error) => connection.interpret(error),
         };
-        Ok(Arc::clone(current.insert(session)))
-    }
-
-    /// A child's exit closes its pipe, but an HTTP server forgets a session without a word. Asking
-    /// first keeps that from being found out by a call, whose outcome would then be in doubt.
-    async fn is_alive(&self, session: &Session) -> bool {
-        if matches!(self.endpoint, Endpoint::Program(_)) {
-            return !session.is_transport_closed();
+        if !connection.survives(&error) {
+            self.discard(&connection).await;
         }
-        let ping = session.send_request(ClientRequest::PingRequest(PingRequest::default()));
-        match timeout(PING_TIMEOUT.min(self.policy.timeout / 2), ping).await {
-            Ok(Err(ServiceError::McpError(error))) => error.code == ErrorCode::METHOD_NOT_FOUND,
-            Ok(Err(_)) => false,
-            Ok(Ok(_)) | Err(_) => true,
+        Err(error)
+    }
+
+    /// A connection that worked a moment ago.
+    async fn connection(&self) -> Result<Arc<Connection>, RequestError> {
+        let connecting = in_time(self.timing.timeout, self.reuse_or_open());
+        connecting.await.map_err(RequestError::before_sending)
+    }
+
+    async fn reuse_or_open(&self) -> Result<Arc<Connection>, RequestError> {
+        let current = self.connection.lock().await.clone();
+        if let Some(connection) = current {
+            if connection.is_alive(self.timing).await {
+                return Ok(connection);
+            }
+            self.discard(&connection).await;
         }
+        let mut current = self.connection.lock().await;
+        let connection = match current.take() {
+            Some(opened_meanwhile) => opened_meanwhile,
+            None => Arc::new(Box::pin(Connection::open(&self.endpoint, self.timing)).await?),
+        };
+        Ok(Arc::clone(current.insert(connection)))
     }
 
-    async fn discard(&self, session: &Arc<Session>) {
-        self.session.lock().await.take_if(|current| Arc::ptr_eq(current, session));
+    async fn discard(&self, connection: &Arc<Connection>) {
+        self.connection.lock().await.take_if(|current| Arc::ptr_eq(current, connection));
     }
+}
 
-    async fn in_time<T>(
-        &self,
-        work: impl Future<Output = Result<T, impl Into<Failure>>>,
-    ) -> Result<T, Failure> {
-        let limit = self.policy.timeout;
-        match timeout(limit, work).await {
-            Ok(result) => result.map_err(Into::into),
-            Err(_) => Err(Failure::Unanswered(format!("the server did not answer in {limit:?}"))),
+/// The state from which the server will go on, unless it needs answers too. We have none to give.
+fn continuation(unfinished: InputRequiredResult) -> Result<String, RequestError> {
+    let questions = unfinished.input_requests.unwrap_or_default();
+    match unfinished.request_state {
+        Some(state) if questions.is_empty() => Ok(state),
+        _ => {
+            // The model may be able to put the answer in an argument, or to tell the user.
+            let questions = serde_json::to_string(&questions).unwrap_or_default();
+            let reason =
+                format!("the server needs input that this client cannot give: {questions}");
+            Err(RequestError::Unfinished(reason))
         }
     }
 }

@@ -20,14 +20,17 @@
 //! ```
 //!
 //! A call that may have reached the server is sent again only if you marked its tool idempotent.
+#![warn(missing_debug_implementations)]
 
-// A `server` lists its tools; each `tool` calls through the `client`, which reaches an `endpoint`.
+// A `server` lists its tools; each `tool` calls through the `client`, which keeps a `connection`
+// to an `endpoint`.
 mod client;
+mod connection;
 mod endpoint;
 mod error;
-mod failure;
-mod policy;
+mod request_error;
 mod server;
+mod timing;
 mod tool;
 
 pub use endpoint::{Endpoint, Http, Program};

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::client::Client;
-use crate::policy::Policy;
+use crate::timing::Timing;
 use crate::tool::{McpTool, declare, portable_names};
 use crate::{ConnectError, Endpoint};
 
@@ -14,7 +14,7 @@ use crate::{ConnectError, Endpoint};
 #[must_use = "a server does nothing until `connect` is awaited"]
 pub struct Server {
     endpoint: Endpoint,
-    policy: Policy,
+    timing: Timing,
     only: Option<BTreeSet<String>>,
     idempotent: BTreeSet<String>,
     prefix: String,
@@ -25,7 +25,7 @@ impl Server {
     pub fn new(endpoint: impl Into<Endpoint>) -> Self {
         Self {
             endpoint: endpoint.into(),
-            policy: Policy::DEFAULT,
+            timing: Timing::DEFAULT,
             only: None,
             idempotent: BTreeSet::new(),
             prefix: String::new(),
@@ -52,31 +52,31 @@ impl Server {
 
     /// How long one attempt may take to connect, and then to be answered. The default is 30 s.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.policy.timeout = timeout;
+        self.timing.timeout = timeout;
         self
     }
 
     /// How many attempts may follow a call's first, where that is safe. The default is 3.
     pub fn retries(mut self, retries: u32) -> Self {
-        self.policy.retries = retries;
+        self.timing.retries = retries;
         self
     }
 
     /// The pause before a retry, which doubles from `delay` up to `max_delay`. The defaults are
     /// 250 ms and 5 s.
     pub fn backoff(mut self, delay: Duration, max_delay: Duration) -> Self {
-        self.policy = Policy { delay, max_delay, ..self.policy };
+        self.timing = Timing { delay, max_delay, ..self.timing };
         self
     }
 
     /// Connects, and gives the tools, which share the connection until the last one is dropped.
     pub async fn connect(self) -> Result<Vec<McpTool>, ConnectError> {
         let server = self.endpoint.label()?;
-        let client = Arc::new(Client::new(self.endpoint, self.policy));
+        let client = Arc::new(Client::new(self.endpoint, self.timing));
         let mut listed = client
             .list_tools()
             .await
-            .map_err(|failure| ConnectError::Unavailable { server, reason: failure.to_string() })?;
+            .map_err(|error| ConnectError::Unavailable { server, reason: error.to_string() })?;
 
         // A list that changes while it is being paged can repeat a tool.
         let mut seen = HashSet::new();
@@ -94,7 +94,7 @@ impl Server {
             let mut spec =
                 declare(tool, name).map_err(|error| ConnectError::Config(error.to_string()))?;
             spec.idempotent = self.idempotent.contains(&*tool.name);
-            spec.timeout = Some(self.policy.longest_call());
+            spec.timeout = Some(self.timing.longest_call());
             Ok(McpTool::new(spec, tool.name.to_string(), Arc::clone(&client)))
         });
         tools.collect()

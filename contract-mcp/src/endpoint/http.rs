@@ -7,8 +7,8 @@ use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::common::client_side_sse::ExponentialBackoff;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 
-use crate::failure::Failure;
-use crate::policy::Policy;
+use crate::request_error::RequestError;
+use crate::timing::Timing;
 
 const MAX_REDIRECTS: usize = 5;
 
@@ -59,25 +59,25 @@ impl Http {
         }
     }
 
-    pub(super) fn transport(
+    pub(crate) fn transport(
         &self,
-        policy: Policy,
-    ) -> Result<StreamableHttpClientTransport<Client>, Failure> {
+        timing: Timing,
+    ) -> Result<StreamableHttpClientTransport<Client>, RequestError> {
         // A failure on a reused connection leaves it unknown whether the request arrived, and so
         // does running out of time in the middle of connecting.
         let client = Client::builder()
             .pool_max_idle_per_host(0)
-            .connect_timeout(policy.timeout / 2)
+            .connect_timeout(timing.timeout / 2)
             .default_headers(self.headers.clone())
             .redirect(redirect::Policy::custom(follow_within_origin))
             .build()
-            .map_err(|error| Failure::Refused(format!("cannot set up HTTP: {error}")))?;
+            .map_err(|error| RequestError::Refused(format!("cannot set up HTTP: {error}")))?;
 
         // Resuming a broken response stream is a GET, which runs nothing.
         let mut resumption = ExponentialBackoff::default();
-        resumption.max_times = Some(policy.retries as usize);
-        resumption.base_duration = policy.delay;
-        resumption.max_delay = Some(policy.max_delay);
+        resumption.max_times = Some(timing.retries as usize);
+        resumption.base_duration = timing.delay;
+        resumption.max_delay = Some(timing.max_delay);
 
         let mut config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str());
         config.retry_config = Arc::new(resumption);

@@ -3,19 +3,10 @@
 mod http;
 mod program;
 
-use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion};
-use rmcp::service::RunningService;
-use rmcp::{RoleClient, ServiceExt};
-
 pub use http::Http;
 pub use program::Program;
 
 use crate::ConnectError;
-use crate::failure::Failure;
-use crate::policy::Policy;
-
-/// One connection to a server. Dropping it closes the connection, and ends a child process.
-pub(crate) type Session = RunningService<RoleClient, ClientConfig>;
 
 /// Where a server is: a [`Program`] or an [`Http`], each of which converts into this.
 #[derive(Clone, Debug)]
@@ -34,16 +25,6 @@ impl Endpoint {
             Self::Program(program) => Ok(program.name()),
             Self::Http(http) => http.origin().map_err(ConnectError::Config),
         }
-    }
-
-    pub(crate) async fn open(&self, policy: Policy) -> Result<Session, Failure> {
-        let client = Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
-        let config = ClientConfig::new(ClientCapabilities::default(), client)
-            .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
-        Ok(match self {
-            Self::Program(program) => config.serve(program.spawn()?).await?,
-            Self::Http(http) => config.serve(http.transport(policy)?).await?,
-        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::{fmt, io};
 use rmcp::transport::TokioChildProcess;
 use tokio::process::Command;
 
-use crate::failure::Failure;
+use crate::request_error::RequestError;
 
 /// What programs need in order to run at all. Anything else might be a key.
 const INHERITED: &[&str] = if cfg!(windows) {
@@ -78,7 +78,7 @@ impl Program {
         self.path.display().to_string()
     }
 
-    pub(super) fn spawn(&self) -> Result<TokioChildProcess, Failure> {
+    pub(crate) fn spawn(&self) -> Result<TokioChildProcess, RequestError> {
         let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         let mut command = Command::new(&self.path);
         command.args(&self.arguments).env_clear().envs(inherited).envs(self.variables.clone());
@@ -91,9 +91,9 @@ impl Program {
             let reason = format!("it cannot be started: {error}");
             match error.kind() {
                 io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => {
-                    Failure::Refused(reason)
+                    RequestError::Refused(reason)
                 }
-                _ => Failure::Unsent(reason),
+                _ => RequestError::Unsent(reason),
             }
         })
     }

@@ -9,14 +9,14 @@ use std::sync::Arc;
 
 use contract_runtime::BoxFuture;
 use contract_runtime::model::ToolSpec;
-use contract_runtime::tools::{Tool, ToolError};
+use contract_runtime::tools::{Tool, ToolError, ToolOutput};
 use rmcp::model::CallToolRequestParams;
 
 pub(crate) use declaration::declare;
 pub(crate) use name::portable_names;
 
 use crate::client::Client;
-use crate::failure::Failure;
+use crate::request_error::RequestError;
 
 /// One tool of an MCP server, from [`Server::connect`](crate::Server::connect). Cheap to clone.
 #[derive(Clone)]
@@ -43,26 +43,36 @@ impl Tool for McpTool {
     }
 
     fn call<'a>(&'a self, arguments: &'a str) -> BoxFuture<'a, Result<String, ToolError>> {
+        Box::pin(async move { Ok(self.call_with_media(arguments).await?.text) })
+    }
+
+    fn call_with_media<'a>(
+        &'a self,
+        arguments: &'a str,
+    ) -> BoxFuture<'a, Result<ToolOutput, ToolError>> {
         Box::pin(async move {
             let arguments = serde_json::from_str(arguments)
                 .map_err(|_| ToolError::Failed("the arguments must be a JSON object".into()))?;
             let call =
                 CallToolRequestParams::new(self.remote_name.to_string()).with_arguments(arguments);
-            let result = self.client.call_tool(call, self.spec.idempotent).await?;
-            let text = result::text(&result);
-            if result.is_error == Some(true) { Err(ToolError::Failed(text)) } else { Ok(text) }
+            result::output(self.client.call_tool(call, self.spec.idempotent).await?)
         })
     }
 }
 
-impl From<Failure> for ToolError {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::Unsent(reason) | Failure::Refused(reason) => {
-                Self::Failed(format!("the tool did not run: {reason}"))
+impl From<RequestError> for ToolError {
+    fn from(error: RequestError) -> Self {
+        match error {
+            RequestError::Unsent(_) | RequestError::Refused(_) | RequestError::Incompatible(_) => {
+                Self::Failed(format!("the tool did not run: {error}"))
             }
-            Failure::Answered(error) => Self::Failed(error.message.into_owned()),
-            Failure::Broken(reason) | Failure::Unanswered(reason) => Self::Unknown(reason),
+            RequestError::Unfinished(reason) => {
+                Self::Failed(format!("the tool started and did not finish: {reason}"))
+            }
+            RequestError::Answered(error) => Self::Failed(error.message.into_owned()),
+            RequestError::Broken(reason) | RequestError::Unanswered(reason) => {
+                Self::Unknown(reason)
+            }
         }
     }
 }

@@ -4,13 +4,13 @@ use contract_mcp::{ConnectError, Http, McpTool, Program};
 use serde_json::json;
 
 use crate::call;
-use crate::server::{Fixture, TRANSPORTS, Transport, quick, tool};
+use crate::server::{Fixture, OLD, SETUPS, Transport, quick, tool};
 
 #[tokio::test]
 async fn every_page_of_the_list_is_read_and_tools_can_be_chosen() {
-    for transport in TRANSPORTS {
+    for setup in SETUPS {
         let listed = ["a", "b", "c", "b", "d", "e"].map(tool);
-        let fixture = Fixture::with_tools(transport, &listed).await;
+        let fixture = Fixture::with_tools(setup, &listed).await;
         let all = fixture.server().connect().await.unwrap();
         assert!(all.iter().map(McpTool::remote_name).eq(["a", "b", "c", "d", "e"]));
 
@@ -23,7 +23,7 @@ async fn every_page_of_the_list_is_read_and_tools_can_be_chosen() {
 
 #[tokio::test]
 async fn a_misspelt_name_is_an_error() {
-    let fixture = Fixture::new(Transport::Http).await;
+    let fixture = Fixture::new((Transport::Http, OLD)).await;
     for server in [fixture.server().only(["snd"]), fixture.server().idempotent(["snd"])] {
         let error = server.connect().await.unwrap_err();
         assert_eq!(error.to_string(), r#"the MCP server has no tool "snd"; it has ["send"]"#);
@@ -32,8 +32,8 @@ async fn a_misspelt_name_is_an_error() {
 
 #[tokio::test]
 async fn the_first_connection_is_retried_within_bounds() {
-    for transport in TRANSPORTS {
-        let fixture = Fixture::new(transport).await;
+    for setup in SETUPS {
+        let fixture = Fixture::new(setup).await;
         fixture.set("startup_faults", &["die"; 5]);
         let error = fixture.server().retries(1).connect().await.unwrap_err();
         assert!(matches!(error, ConnectError::Unavailable { .. }), "{error}");
@@ -44,7 +44,7 @@ async fn the_first_connection_is_retried_within_bounds() {
 
 #[tokio::test]
 async fn secrets_are_sent_and_never_shown() {
-    let mut fixture = Fixture::new(Transport::Http).await;
+    let mut fixture = Fixture::new((Transport::Http, OLD)).await;
     let url = format!("{}?key=hush", fixture.listener.as_ref().unwrap().url());
     let server = quick(Http::new(url).bearer("hush\n").header("X-Tenant", "hush")).retries(0);
     let tools = server.clone().connect().await.unwrap();
@@ -76,7 +76,7 @@ async fn secrets_are_sent_and_never_shown() {
 
 #[tokio::test]
 async fn a_child_inherits_only_basic_variables() {
-    let fixture = Fixture::new(Transport::Stdio).await;
+    let fixture = Fixture::new((Transport::Stdio, OLD)).await;
     fixture.server().connect().await.unwrap();
     let variables = fixture.lines("variables");
     assert!(variables.contains(&"PATH".into()));
@@ -96,7 +96,7 @@ mod child {
 
     #[tokio::test]
     async fn ends_with_its_last_tool_even_if_it_would_stay() {
-        let fixture = Fixture::new(Transport::Stdio).await;
+        let fixture = Fixture::new((Transport::Stdio, OLD)).await;
         fixture.set("stubborn", &["yes"]);
         let kept = fixture.server().connect().await.unwrap().clone();
         assert_eq!(call(&kept, "send", json!({})).await.unwrap().content, "done");
@@ -110,7 +110,7 @@ mod child {
         let runtime =
             || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let fixture = runtime().block_on(async {
-            let fixture = Fixture::new(Transport::Stdio).await;
+            let fixture = Fixture::new((Transport::Stdio, OLD)).await;
             fixture.set("stubborn", &["yes"]);
             fixture.server().connect().await.unwrap();
             fixture
@@ -120,7 +120,7 @@ mod child {
 
     #[tokio::test]
     async fn is_restarted_if_it_died_between_calls() {
-        let fixture = Fixture::new(Transport::Stdio).await;
+        let fixture = Fixture::new((Transport::Stdio, OLD)).await;
         let tools = fixture.server().connect().await.unwrap();
         let process = &fixture.lines("processes")[0];
         std::process::Command::new("sh").args(["-c", "kill -9 $0", process]).status().unwrap();

@@ -1,10 +1,11 @@
 //! Names, schemas and results, as a model sees them.
 
+use contract_runtime::Media;
 use contract_runtime::tools::Tool;
 use serde_json::{Value, json};
 
 use crate::call;
-use crate::server::{Fixture, Transport, tool};
+use crate::server::{Fixture, OLD, SETUPS, Transport, tool};
 
 fn last_run(fixture: &Fixture) -> Value {
     serde_json::from_str(fixture.lines("runs").last().unwrap()).unwrap()
@@ -24,7 +25,8 @@ async fn names_that_providers_reject_are_mapped_without_collisions() {
         (&format!("{long}a"), &long),
         (&format!("{long}b"), &format!("{}_2", &long[..62])),
     ];
-    let fixture = Fixture::with_tools(Transport::Http, &names.map(|(name, _)| tool(name))).await;
+    let fixture =
+        Fixture::with_tools((Transport::Http, OLD), &names.map(|(name, _)| tool(name))).await;
     let tools = fixture.server().connect().await.unwrap();
     for (remote, shown) in names {
         assert_eq!(call(&tools, shown, json!({})).await.unwrap().content, "done", "{shown}");
@@ -34,8 +36,8 @@ async fn names_that_providers_reject_are_mapped_without_collisions() {
 
 #[tokio::test]
 async fn a_prefix_tells_two_servers_apart() {
-    let mail = Fixture::new(Transport::Http).await;
-    let chat = Fixture::new(Transport::Stdio).await;
+    let mail = Fixture::new((Transport::Http, OLD)).await;
+    let chat = Fixture::new((Transport::Stdio, OLD)).await;
     let mut tools = mail.server().connect().await.unwrap();
     tools.extend(chat.server().prefix("chat_").only(["send"]).connect().await.unwrap());
     call(&tools, "chat_send", json!({})).await.unwrap();
@@ -55,7 +57,7 @@ async fn any_schema_gives_a_usable_tool() {
     ];
     for schema in schemas {
         let listed = json!({ "name": "odd", "inputSchema": schema });
-        let fixture = Fixture::with_tools(Transport::Http, &[listed]).await;
+        let fixture = Fixture::with_tools((Transport::Http, OLD), &[listed]).await;
         let tools = fixture.server().connect().await.unwrap();
         let result = call(&tools, "odd", arguments.clone()).await.unwrap();
         assert_eq!(result.content, "done", "{schema}");
@@ -72,17 +74,17 @@ async fn any_schema_gives_a_usable_tool() {
 async fn bad_arguments_never_reach_the_server() {
     let schema = json!({ "properties": { "count": { "type": "integer" } }, "required": ["count"] });
     let listed = json!({ "name": "order", "inputSchema": schema });
-    let fixture = Fixture::with_tools(Transport::Http, &[listed]).await;
+    let fixture = Fixture::with_tools((Transport::Http, OLD), &[listed]).await;
     let tools = fixture.server().connect().await.unwrap();
     assert!(call(&tools, "order", json!({ "count": "many" })).await.unwrap().is_error);
     assert_eq!(fixture.runs(), 0);
 }
 
 #[tokio::test]
-async fn every_kind_of_result_becomes_text() {
+async fn whatever_is_no_image_or_pdf_becomes_text() {
     let text = |text| json!([{ "type": "text", "text": text }]);
     let blocks = json!([
-        { "type": "image", "mimeType": "image/png", "data": "AAAA" },
+        { "type": "image", "mimeType": "image/tiff", "data": "AAAA" },
         { "type": "resource", "resource": { "uri": "memo:1", "text": "Call back." } },
         { "type": "resource", "resource": { "uri": "memo:2", "blob": "AAAA" } },
         { "type": "resource_link", "uri": "memo:3", "name": "Minutes" },
@@ -98,15 +100,44 @@ async fn every_kind_of_result_becomes_text() {
         ),
         (
             json!({ "content": blocks }),
-            "[image/png, not shown]\nCall back.\n[binary resource memo:2, not shown]\n\
+            "[image/tiff, not shown]\nCall back.\n[binary resource memo:2, not shown]\n\
              [Minutes](memo:3)",
         ),
     ];
-    let fixture = Fixture::new(Transport::Stdio).await;
+    let fixture = Fixture::new((Transport::Stdio, OLD)).await;
     let tools = fixture.server().connect().await.unwrap();
     for (result, expected) in results {
         let reply = json!({ "result": result }).to_string();
         let seen = call(&tools, "send", json!({ "reply": reply })).await.unwrap();
         assert_eq!((&*seen.content, seen.is_error), (expected, false));
+    }
+}
+
+#[tokio::test]
+async fn images_and_pdfs_reach_the_model_as_media() {
+    let blob = |kind: Option<&str>, blob| json!({ "type": "resource", "resource": { "uri": "memo:1", "mimeType": kind, "blob": blob } });
+    let blocks = json!([
+        // A PNG by another name, in broken lines.
+        { "type": "image", "mimeType": "image/jpeg", "data": "iVBORw0K\nGgo=" },
+        blob(None, "JVBERi0xLjQ"),
+        blob(Some("text/csv"), "YSxi"),
+        { "type": "image", "mimeType": "image/png", "data": "not base64!" },
+        { "type": "audio", "mimeType": "audio/wav", "data": "AAAA" },
+    ]);
+    let png = Media::bytes("image/png", b"\x89PNG\r\n\x1a\n");
+    let pdf = Media::bytes("application/pdf", "%PDF-1.4");
+    for setup in SETUPS {
+        let fixture = Fixture::new(setup).await;
+        let tools = fixture.server().connect().await.unwrap();
+        let reply = json!({ "result": { "content": blocks } }).to_string();
+        let seen = call(&tools, "send", json!({ "reply": reply })).await.unwrap();
+        assert_eq!(seen.media, [png.clone(), pdf.clone()]);
+        let text =
+            "(attachment 1)\n(attachment 2)\na,b\n[image/png, not shown]\n[audio/wav, not shown]";
+        assert_eq!(seen.content, text);
+
+        let reply = json!({ "result": { "isError": true, "content": [blocks[0]] } }).to_string();
+        let seen = call(&tools, "send", json!({ "reply": reply })).await.unwrap();
+        assert!(seen.is_error && seen.content.contains("[image/jpeg, not shown]"), "{seen:?}");
     }
 }

@@ -3,7 +3,9 @@
 mod connecting;
 mod declarations;
 mod failures;
+mod python;
 mod reference;
+mod revisions;
 mod server;
 
 use contract_mcp::McpTool;

@@ -1,7 +1,5 @@
 //! Against `@modelcontextprotocol/server-everything`, whose executable `MCP_EVERYTHING` names.
 
-use std::net::{TcpListener, TcpStream};
-use std::process::Stdio;
 use std::time::Duration;
 
 use contract_mcp::{Http, McpTool, Program, Server};
@@ -10,31 +8,29 @@ use serde_json::json;
 use tokio::process::{Child, Command};
 
 use crate::call;
-use crate::server::eventually;
+use crate::server::{free_port, listen};
 
 fn executable() -> String {
     std::env::var("MCP_EVERYTHING").expect("MCP_EVERYTHING names `mcp-server-everything`")
 }
 
-async fn listen(port: u16) -> Child {
-    let mut command = Command::new(executable());
-    command.arg("streamableHttp").env("PORT", port.to_string()).stdout(Stdio::null());
-    let child = command.kill_on_drop(true).spawn().unwrap();
-    eventually(|| TcpStream::connect(("127.0.0.1", port)).is_ok()).await;
-    child
+async fn start(port: u16) -> Child {
+    listen(Command::new(executable()).arg("streamableHttp").env("PORT", port.to_string()), port)
+        .await
 }
 
 async fn exercise(tools: &[McpTool]) {
     let calls = [
         ("echo", json!({ "message": "größer" }), "Echo: größer"),
         ("get-sum", json!({ "a": 2, "b": 40 }), "42"),
-        ("get-tiny-image", json!({}), "[image/png, not shown]"),
+        ("get-tiny-image", json!({}), "(attachment 1)"),
         ("get-structured-content", json!({ "location": "Chicago" }), "temperature"),
         ("get-resource-links", json!({ "count": 1 }), "](demo://"),
     ];
     for (name, arguments, expected) in calls {
         let result = call(tools, name, arguments).await.unwrap();
         assert!(!result.is_error && result.content.contains(expected), "{result:?}");
+        assert_eq!(result.media.len(), usize::from(name == "get-tiny-image"));
     }
 }
 
@@ -51,14 +47,14 @@ async fn over_stdio() {
 #[tokio::test]
 #[ignore = "needs the reference server"]
 async fn over_http_through_a_restart_and_a_kill_in_mid_call() {
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let mut child = listen(port).await;
+    let port = free_port();
+    let mut child = start(port).await;
     let server = Server::new(Http::new(format!("http://127.0.0.1:{port}/mcp")));
     let tools = server.connect().await.unwrap();
     exercise(&tools).await;
 
     child.kill().await.unwrap();
-    child = listen(port).await;
+    child = start(port).await;
     exercise(&tools).await;
 
     let slow = call(&tools, "trigger-long-running-operation", json!({ "duration": 20 }));

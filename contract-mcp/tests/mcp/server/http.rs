@@ -6,7 +6,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{JoinHandle, JoinSet};
 
-use super::{Response, State};
+use super::{NEW, Response, State};
 
 pub(crate) struct Listener {
     address: SocketAddr,
@@ -54,17 +54,34 @@ async fn answer(stream: TcpStream, state: State, session: String) -> std::io::Re
     let mut body = vec![0; header("content-length").map_or(0, |length| length.parse().unwrap())];
     stream.read_exact(&mut body).await?;
 
+    let is_stateless = header("mcp-protocol-version") == Some(NEW);
     let (status, kind, body) = if header("last-event-id").is_some()
         || header("mcp-session-id").is_some_and(|id| id != session)
     {
         ("404".into(), "text/plain", String::new())
     } else if let Ok(request) = serde_json::from_slice::<Value>(&body) {
-        match state.respond(&request) {
+        let mirrored = [
+            ("mcp-method", &request["method"]),
+            ("mcp-name", &request["params"]["name"]),
+            ("mcp-param-region", &request["params"]["arguments"]["region"]),
+        ];
+        let agrees = mirrored.iter().all(|(name, value)| header(name) == value.as_str());
+        let response = if is_stateless && !agrees {
+            Response::error(&request, -32020, &Value::Null)
+        } else {
+            state.respond(&request)
+        };
+        match response {
+            Response::Rejection(error) => ("400".into(), "application/json", error.to_string()),
             Response::Message(message) => ("200".into(), "application/json", message.to_string()),
             Response::Nothing => ("202".into(), "text/plain", String::new()),
             Response::Fault(fault) => match fault.as_str() {
                 "die" => return Ok(()),
-                "hang" => std::future::pending().await,
+                "hang" => {
+                    _ = stream.read_u8().await;
+                    state.log("methods", "hung up");
+                    return Ok(());
+                }
                 "cut stream" => ("200".into(), "text/event-stream", ": working\n\n".into()),
                 "lose stream" => ("200".into(), "text/event-stream", "id: 1\ndata:\n\n".into()),
                 "garble" => ("200".into(), "application/json", "{\"jsonrpc\":".into()),
@@ -75,9 +92,11 @@ async fn answer(stream: TcpStream, state: State, session: String) -> std::io::Re
     } else {
         ("405".into(), "text/plain", String::new())
     };
+    let session =
+        if is_stateless { String::new() } else { format!("mcp-session-id: {session}\r\n") };
     let response = format!(
         "HTTP/1.1 {status} -\r\ncontent-type: {kind}\r\ncontent-length: {}\r\n\
-         mcp-session-id: {session}\r\nconnection: close\r\n\r\n{body}",
+         {session}connection: close\r\n\r\n{body}",
         body.len()
     );
     stream.write_all(response.as_bytes()).await

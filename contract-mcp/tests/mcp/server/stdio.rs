@@ -26,7 +26,7 @@ fn serve() {
     println!();
     for line in std::io::stdin().lines() {
         match state.respond(&serde_json::from_str(&line.unwrap()).unwrap()) {
-            Response::Message(message) => println!("{message}"),
+            Response::Message(message) | Response::Rejection(message) => println!("{message}"),
             Response::Fault(fault) if fault != "hang" => std::process::exit(1),
             Response::Fault(_) | Response::Nothing => {}
         }
@@ -34,4 +34,6 @@ fn serve() {
     if !state.lines("stubborn").is_empty() {
         std::thread::sleep(std::time::Duration::from_secs(120));
     }
+    // Before the harness can complain that nobody reads its summary.
+    std::process::exit(0);
 }

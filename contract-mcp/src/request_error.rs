@@ -5,6 +5,7 @@
 
 use std::error::Error;
 use std::io;
+use std::time::Duration;
 
 use rmcp::ServiceError;
 use rmcp::model::{ErrorCode, ErrorData};
@@ -19,7 +20,7 @@ const GATEWAY_TIMEOUT: ErrorCode = ErrorCode(-32001);
 
 /// Why a request has no result.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Failure {
+pub(crate) enum RequestError {
     /// It never left, so sending it again is safe.
     #[error("{0}")]
     Unsent(String),
@@ -35,29 +36,50 @@ pub(crate) enum Failure {
     /// It may have run, though the connection still works.
     #[error("{0}")]
     Unanswered(String),
+    /// The server stopped before the end, and said so.
+    #[error("{0}")]
+    Unfinished(String),
+    /// The server speaks these revisions of the protocol, and we speak none of them.
+    #[error("the server speaks only the MCP revisions {0:?}")]
+    Incompatible(Vec<String>),
 }
 
-impl Failure {
+impl RequestError {
     /// The same fault, met while connecting, when the request itself has not left yet.
     pub(crate) fn before_sending(self) -> Self {
         match self {
             Self::Unsent(reason) | Self::Broken(reason) | Self::Unanswered(reason) => {
                 Self::Unsent(reason)
             }
-            Self::Refused(_) | Self::Answered(_) => Self::Refused(self.to_string()),
+            _ => Self::Refused(self.to_string()),
         }
+    }
+
+    /// Whether the server read the request and said no.
+    pub(crate) fn is_rejection(&self) -> bool {
+        matches!(self, Self::Answered(_) | Self::Incompatible(_))
     }
 
     fn closed() -> Self {
         Self::Broken("the connection closed before the server answered".into())
     }
 
-    fn unreadable() -> Self {
+    pub(crate) fn unreadable() -> Self {
         Self::Unanswered("the server's answer is malformed or too large".into())
     }
 }
 
-impl From<ServiceError> for Failure {
+pub(crate) async fn in_time<T>(
+    limit: Duration,
+    work: impl Future<Output = Result<T, impl Into<RequestError>>>,
+) -> Result<T, RequestError> {
+    match tokio::time::timeout(limit, work).await {
+        Ok(result) => result.map_err(Into::into),
+        Err(_) => Err(RequestError::Unanswered(format!("the server did not answer in {limit:?}"))),
+    }
+}
+
+impl From<ServiceError> for RequestError {
     fn from(error: ServiceError) -> Self {
         match error {
             ServiceError::McpError(error) if error.message == RESUMPTION_FAILED => Self::closed(),
@@ -76,10 +98,13 @@ impl From<ServiceError> for Failure {
     }
 }
 
-impl From<ClientInitializeError> for Failure {
+impl From<ClientInitializeError> for RequestError {
     fn from(error: ClientInitializeError) -> Self {
         match error {
             ClientInitializeError::JsonRpcError(error) => Self::Answered(error),
+            ClientInitializeError::NoCompatibleProtocolVersion { server_supported, .. } => {
+                Self::Incompatible(server_supported.iter().map(ToString::to_string).collect())
+            }
             ClientInitializeError::TransportError { error, .. } => error.into(),
             ClientInitializeError::ConnectionClosed(_) => Self::closed(),
             _ => Self::unreadable(),
@@ -87,7 +112,7 @@ impl From<ClientInitializeError> for Failure {
     }
 }
 
-impl From<DynamicTransportError> for Failure {
+impl From<DynamicTransportError> for RequestError {
     fn from(DynamicTransportError { error, .. }: DynamicTransportError) -> Self {
         match error.downcast::<StreamableHttpError<reqwest::Error>>() {
             Ok(error) => from_http(*error),
@@ -100,11 +125,16 @@ impl From<DynamicTransportError> for Failure {
     }
 }
 
-fn from_http(error: StreamableHttpError<reqwest::Error>) -> Failure {
+fn from_http(error: StreamableHttpError<reqwest::Error>) -> RequestError {
     let status = match error {
         StreamableHttpError::Client(error) => {
-            let failure = if error.is_connect() { Failure::Unsent } else { Failure::Broken };
-            return failure(root_cause(&error.without_url()));
+            let never_connected = error.is_connect();
+            let reason = root_cause(&error.without_url());
+            return if never_connected {
+                RequestError::Unsent(reason)
+            } else {
+                RequestError::Broken(reason)
+            };
         }
         StreamableHttpError::AuthRequired(_) => Some(401),
         StreamableHttpError::InsufficientScope(_) => Some(403),
@@ -116,11 +146,14 @@ fn from_http(error: StreamableHttpError<reqwest::Error>) -> Failure {
         }
         StreamableHttpError::UnexpectedContentType(_)
         | StreamableHttpError::ResponseBodyTooLarge { .. } => None,
-        _ => return Failure::closed(),
+        _ => return RequestError::closed(),
     };
-    let Some(status) = status else { return Failure::unreadable() };
-    let failure = if matches!(status, 401 | 403) { Failure::Refused } else { Failure::Broken };
-    failure(format!("the server answered with HTTP status {status}"))
+    let Some(status) = status else { return RequestError::unreadable() };
+    let reason = format!("the server answered with HTTP status {status}");
+    match status {
+        401 | 403 => RequestError::Refused(reason),
+        _ => RequestError::Broken(reason),
+    }
 }
 
 fn root_cause(mut error: &dyn Error) -> String {
