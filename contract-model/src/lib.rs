@@ -6,6 +6,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(missing_debug_implementations)]
 
+mod adaptation;
 mod budget;
 mod delivery;
 mod deltas;
@@ -26,17 +27,19 @@ mod wire;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use adaptation::Adaptation;
 pub use budget::{Budget, Spent};
 pub use delivery::{Delivery, SendOptions};
 pub use deltas::{Deltas, Listener};
-pub use error::{InvalidModel, ModelError};
+pub use error::{InvalidModel, InvalidRequest, ModelError};
 #[cfg(feature = "http")]
-pub use http::ModelBuilder;
+pub use http::{AuthRequest, ModelBuilder};
 pub use kind::ErrorKind;
 pub use model::Model;
+pub use name::PREFIXES;
 pub use prices::Prices;
 pub use provider::Provider;
-pub use reply::{Adaptation, Reply, Stop, Usage};
+pub use reply::{Reply, Stop, Usage};
 pub use request::{Effort, Request, Sampling, ToolSpec};
 pub use transport::{Backoff, RateLimits, Retry};
 

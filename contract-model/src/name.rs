@@ -4,19 +4,56 @@ use std::str::FromStr;
 
 use super::{InvalidModel, Model};
 
-/// Each prefix, and the cargo feature that builds its client.
-const PREFIXES: [(&str, &str); 10] = [
-    ("openai", "openai"),
-    ("anthropic", "anthropic"),
-    ("gemini", "gemini"),
-    ("azure", "openai"),
-    ("openrouter", "openai"),
-    ("deepseek", "openai"),
-    ("groq", "openai"),
-    ("ollama", "openai"),
-    ("vllm", "openai"),
-    ("llamacpp", "openai"),
-];
+/// Declares [`Prefix`] and [`PREFIXES`] from one list.
+macro_rules! prefixes {
+    ($($variant:ident = $text:literal in $feature:literal,)*) => {
+        /// What comes before the `/`. `http/services.rs` must say where each one leads.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Prefix {
+            $($variant,)*
+        }
+
+        /// Every prefix, whatever features are on.
+        #[doc(hidden)]
+        pub const PREFIXES: &[&str] = &[$($text,)*];
+
+        impl Prefix {
+            fn parse(text: &str) -> Option<Self> {
+                match text {
+                    $($text => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            /// The cargo feature that most of its models need.
+            #[cfg(not(feature = "http"))]
+            fn feature(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $feature,)*
+                }
+            }
+        }
+    };
+}
+
+prefixes! {
+    OpenAi = "openai" in "openai",
+    Anthropic = "anthropic" in "anthropic",
+    Gemini = "gemini" in "gemini",
+    Azure = "azure" in "openai",
+    OpenRouter = "openrouter" in "openai",
+    DeepSeek = "deepseek" in "openai",
+    Groq = "groq" in "openai",
+    Ollama = "ollama" in "openai",
+    Vllm = "vllm" in "openai",
+    LlamaCpp = "llamacpp" in "openai",
+    OpenAiResponses = "openai-responses" in "openai",
+    OpenAiChat = "openai-chat" in "openai",
+    Bedrock = "bedrock" in "anthropic",
+    Vertex = "vertex" in "gemini",
+    Xai = "xai" in "openai",
+    Mistral = "mistral" in "openai",
+}
 
 /// Reads `provider/name`, with the key and base URL from the provider's usual variables. A missing
 /// key is an error of the first request, since a test may yet replace the model.
@@ -27,7 +64,7 @@ impl FromStr for Model {
         #[cfg(feature = "http")]
         return Self::builder(name).build();
         #[cfg(not(feature = "http"))]
-        Err(unavailable(name.trim()))
+        Err(needs_feature(name.trim(), split(name.trim())?.0.feature()))
     }
 }
 
@@ -43,25 +80,25 @@ impl Model {
                     .into(),
             ));
         }
-        name.parse().map_err(|error| InvalidModel(format!("CONTRACT_MODEL: {error}")))
+        // Only a fault in the name is this variable's. One in a key or an address names its own.
+        split(name.trim()).map_err(|error| InvalidModel(format!("CONTRACT_MODEL: {error}")))?;
+        name.parse()
     }
 }
 
-/// The provider in `name`, if a model follows it.
-pub(super) fn prefix(name: &str) -> Option<&str> {
-    name.split_once('/').filter(|(_, model)| !model.is_empty()).map(|(prefix, _)| prefix)
+/// The provider in `name`, and the model that follows it.
+pub(crate) fn split(name: &str) -> Result<(Prefix, &str), InvalidModel> {
+    let (prefix, model) = name.split_once('/').unwrap_or_default();
+    match Prefix::parse(prefix) {
+        Some(prefix) if !model.is_empty() => Ok((prefix, model)),
+        _ => Err(InvalidModel(format!(
+            "{name:?} is not a model: write `provider/name`, where the provider is one of {}",
+            PREFIXES.join(", ")
+        ))),
+    }
 }
 
-/// Why no client in this build answers to `name`.
-pub(super) fn unavailable(name: &str) -> InvalidModel {
-    let prefix = prefix(name);
-    InvalidModel(match PREFIXES.iter().find(|(known, _)| Some(*known) == prefix) {
-        Some((prefix, feature)) => {
-            format!("`{prefix}/` models need the `{feature}` feature of contract-runtime")
-        }
-        None => format!(
-            "{name:?} is not a model: write `provider/name`, where the provider is one of {}",
-            PREFIXES.map(|(prefix, _)| prefix).join(", ")
-        ),
-    })
+/// The client for `name` is not in this build.
+pub(crate) fn needs_feature(name: &str, feature: &str) -> InvalidModel {
+    InvalidModel(format!("{name:?} needs the `{feature}` feature of contract-runtime"))
 }

@@ -1,10 +1,13 @@
 use std::borrow::Cow;
+use std::fmt;
 use std::ops::{Add, AddAssign};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::RateLimits;
 use crate::message::{Part, ToolCall};
+use crate::{Adaptation, RateLimits};
 
 /// What a model answered. A string converts into a finished reply of that text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,13 +31,26 @@ pub struct Reply {
     /// What the response said of the provider's rate limits.
     #[serde(skip)]
     pub rate_limits: RateLimits,
+    #[serde(skip)]
+    pub(crate) raw: RawJson,
 }
 
-/// A change to a request that a server would not take as it was.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Adaptation {}
+/// JSON documents, one after another. It is no part of what makes two replies equal, so that a
+/// replayed reply equals the live one.
+#[derive(Clone, Default)]
+pub(crate) struct RawJson(pub(crate) Option<Arc<[u8]>>);
+
+impl PartialEq for RawJson {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for RawJson {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
+}
 
 impl Reply {
     /// A finished reply of these parts.
@@ -57,6 +73,23 @@ impl Reply {
     /// The text parts, joined.
     pub fn text(&self) -> Cow<'_, str> {
         Part::join_text(&self.parts, "")
+    }
+
+    /// All that the provider sent, such as log-probabilities and citations: the body, or each event
+    /// of a stream. Recordings do not keep it, so a replayed reply has none.
+    ///
+    /// ```
+    /// # use contract_model::Reply;
+    /// # let logprobs = serde_json::json!({"content": [{"token": "Yes", "logprob": -0.02}]});
+    /// # let body = serde_json::json!({"choices": [{"message": {"content": "Yes"}, "logprobs": logprobs}]});
+    /// # let reply = Reply::from_openai(&body).unwrap();
+    /// let body = reply.raw().next().unwrap();
+    /// assert_eq!(body["choices"][0]["logprobs"]["content"][0]["logprob"], -0.02);
+    /// ```
+    #[doc(alias = "logprobs", alias = "citations")]
+    pub fn raw(&self) -> impl Iterator<Item = Value> {
+        let documents = self.raw.0.as_deref().unwrap_or_default();
+        serde_json::Deserializer::from_slice(documents).into_iter().map_while(Result::ok)
     }
 
     /// Its size in tokens, roughly, for where the provider has not counted.
@@ -104,6 +137,8 @@ pub enum Stop {
     /// The model tried to call a tool, and the server caught a fault in the call. This is what the
     /// server said of it, for the model to read.
     BadToolCall(String),
+    /// The provider gave this reason, which is not known to mean that the answer is whole.
+    Unknown(String),
 }
 
 /// Tokens, as the provider counted them.

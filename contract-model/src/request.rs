@@ -3,9 +3,11 @@ use std::time::Duration;
 
 use contract_reader::Input;
 use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
 
 use crate::Shape;
 use crate::message::{Part, Turn, estimated_tokens};
+use crate::wire::Api;
 
 /// What a model is asked.
 ///
@@ -89,6 +91,20 @@ pub enum Effort {
     Max,
 }
 
+impl Effort {
+    /// Its name in lower case, such as `low` or `xhigh`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+            Self::XHigh => "xhigh",
+            Self::Max => "max",
+        }
+    }
+}
+
 impl Input for Request {
     fn texts(&self) -> Vec<&str> {
         let parts = self.turns.iter().flat_map(Turn::parts);
@@ -108,13 +124,39 @@ impl Request {
         let tools = self.tools.iter().flat_map(|it| [&it.description, it.parameters.notation()]);
         parts.chain(tools.chain([&*self.system]).map(estimated_tokens)).sum()
     }
+
+    /// The sampling options that are set, and that `api` takes as one plain field, each under its
+    /// name there. A format sends whatever this gives, and a server may refuse any of it.
+    pub(crate) fn plain_options(&self, api: Api) -> impl Iterator<Item = (&'static str, Value)> {
+        // Every field is named, so that a new one does not compile until it is spelt here. The
+        // limit and the effort are not plain: each format has its own rules for them.
+        let Self {
+            system: _,
+            turns: _,
+            shape: _,
+            tools: _,
+            forbid_calls: _,
+            max_tokens: _,
+            effort: _,
+            temperature,
+            seed,
+        } = self;
+        let temperature = temperature.map(|value| ("temperature", value.into()));
+        // It must fit a signed integer, of 64 bits or of 32.
+        let seed = seed.and_then(|seed| match api {
+            Api::Chat => Some(("seed", (seed % (1 << 63)).into())),
+            Api::Gemini => Some(("seed", (seed % (1 << 31)).into())),
+            Api::Responses | Api::Anthropic => None,
+        });
+        [temperature, seed].into_iter().flatten()
+    }
 }
 
 /// A tool as it is declared to a model, and the rules for running it. Cheap to clone.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ToolSpec {
-    /// 1 to 64 letters, digits, `_` or `-`, which every provider accepts.
+    /// One that [`is_valid_name`](Self::is_valid_name) accepts.
     pub name: Arc<str>,
     /// What it does, and when to use it.
     pub description: Arc<str>,
@@ -130,6 +172,15 @@ pub struct ToolSpec {
 }
 
 impl ToolSpec {
+    /// The most characters in a name.
+    pub const MAX_NAME_LEN: usize = 64;
+
+    /// Whether every provider accepts `name` for a tool: 1 to 64 ASCII letters, digits, `_` or `-`.
+    pub fn is_valid_name(name: &str) -> bool {
+        let is_allowed = |c: u8| c.is_ascii_alphanumeric() || c == b'_' || c == b'-';
+        (1..=Self::MAX_NAME_LEN).contains(&name.len()) && name.bytes().all(is_allowed)
+    }
+
     /// A tool that is not idempotent and has the contract's timeout.
     pub fn new(
         name: impl Into<Arc<str>>,

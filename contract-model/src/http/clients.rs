@@ -7,7 +7,7 @@ use std::net::IpAddr;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use reqwest::{Client, Url, redirect};
+use reqwest::{Client, ClientBuilder, Url, redirect};
 use tokio::runtime::{Handle, Id};
 
 use crate::lock;
@@ -45,18 +45,16 @@ impl Connection {
         pools.push((id, self, client.clone()));
         drop(pools);
 
-        let tenancy = Tenancy(id);
+        let guard = PoolGuard(id);
         runtime.spawn(async move {
-            let _until_shutdown = tenancy;
+            let _until_shutdown = guard;
             std::future::pending::<()>().await;
         });
         Ok(client)
     }
 
     fn build(self) -> reqwest::Result<Client> {
-        // A redirect would take along any key that is not in the `authorization` header.
-        let mut builder =
-            Client::builder().redirect(redirect::Policy::none()).connect_timeout(self.timeout);
+        let mut builder = Client::builder().connect_timeout(self.timeout);
         if self.is_loopback {
             builder = builder.no_proxy();
         }
@@ -64,14 +62,19 @@ impl Connection {
             // Loading the system's certificates is slow, and fails where there are none.
             builder = builder.tls_certs_only([]);
         }
-        builder.build()
+        without_redirects(builder)
     }
 }
 
-/// Drops a runtime's pools when the runtime drops its tasks.
-struct Tenancy(Id);
+/// A redirect would take along the URL's query, and any key that is not in `authorization`.
+pub(super) fn without_redirects(builder: ClientBuilder) -> reqwest::Result<Client> {
+    builder.redirect(redirect::Policy::none()).build()
+}
 
-impl Drop for Tenancy {
+/// Drops a runtime's pools when the runtime drops its tasks.
+struct PoolGuard(Id);
+
+impl Drop for PoolGuard {
     fn drop(&mut self) {
         lock(&POOLS).retain(|pool| pool.0 != self.0);
     }

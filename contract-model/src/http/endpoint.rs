@@ -1,217 +1,191 @@
-//! One model on one server.
+//! One model on one server: sends a request as it is, and reads the reply.
 
+use std::borrow::Cow;
 use std::sync::Arc;
-use std::time::Duration;
 
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Body, Client, Method, Url};
-use serde_json::{Map, Value};
+use bytes::Bytes;
+use reqwest::header::HeaderMap;
+use reqwest::{Method, Response, StatusCode, Url};
 use tokio::time::timeout;
 
-use super::clients::Connection;
-use super::lessons::Lessons;
+use super::adapt::{self, Memory};
+use super::auth::{self, AuthRequest};
+use super::response::{self, Incoming};
 use super::secrets::Secrets;
-use super::services::{KeyHeader, Service};
-use super::{extra, response};
-use crate::wire::{self, Call, Quirks};
-use crate::{BoxFuture, ErrorKind, TARGET};
-use crate::{Deltas, InvalidModel, ModelError, Provider, Reply, Request};
+use super::services::Service;
+use super::settings::{ClientOptions, Identity};
+use super::target::{Server, Unreachable};
+use super::{extra, redact, stream};
+use crate::wire::Outgoing;
+use crate::{
+    Adaptation, BoxFuture, Deltas, ErrorKind, InvalidModel, ModelError, Provider, Reply, Request,
+};
 
-const HEADERS: [(&str, &str); 2] = [
-    ("content-type", "application/json"),
-    ("user-agent", concat!("contract-runtime/", env!("CARGO_PKG_VERSION"))),
-];
-
-/// Which model, on which server, for which account.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Identity {
-    /// `provider/name`.
-    pub(super) name: String,
-    pub(super) base_url: Option<String>,
-    pub(super) key: Option<(KeyHeader, String)>,
-    pub(super) headers: Vec<(&'static str, String)>,
-    pub(super) api_version: Option<String>,
-}
-
-/// The settings in which models with one identity may differ.
-#[derive(Clone)]
-pub(super) struct Options {
-    pub(super) headers: Vec<(String, String)>,
-    pub(super) extra_body: Map<String, Value>,
-    pub(super) native_output: bool,
-    pub(super) connect_timeout: Duration,
-    pub(super) idle_timeout: Duration,
-    pub(super) client: Option<Client>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            headers: Vec::new(),
-            extra_body: Map::new(),
-            native_output: true,
-            connect_timeout: Duration::from_secs(10),
-            idle_timeout: Duration::from_secs(300),
-            client: None,
-        }
-    }
-}
+/// The most times that one reply is asked to go on. Each brings tens of thousands of tokens.
+const MAX_CONTINUATIONS: usize = 32;
 
 pub(super) struct Endpoint {
     service: &'static Service,
     name: String,
     model: String,
-    /// Or what is missing, which is an error only once a request is made.
-    target: Result<Target, String>,
+    /// Or what is missing.
+    server: Result<Server, String>,
     headers: HeaderMap,
     secrets: Secrets,
-    options: Options,
-    lessons: Arc<Lessons>,
+    pub(super) options: ClientOptions,
+    pub(super) memory: Arc<Memory>,
 }
 
-struct Target {
-    url: Url,
-    stream_url: Url,
-    connection: Connection,
+/// A reply, and what its response said of the server.
+pub(super) struct Answer {
+    pub(super) reply: Reply,
+    pub(super) is_from_llama_cpp: bool,
 }
 
 impl Endpoint {
     pub(super) fn new(
         service: &'static Service,
         identity: &Identity,
-        options: Options,
-        lessons: Arc<Lessons>,
+        options: ClientOptions,
+        memory: Arc<Memory>,
     ) -> Result<Self, InvalidModel> {
-        let Identity { name, base_url, key, api_version, .. } = identity;
-        let model = name.split_once('/').map_or("", |(_, model)| model);
-        let base = base_url.as_deref().unwrap_or(service.default_url);
-        let url = service.parse_url(base);
-        let query: Vec<_> = url.iter().flat_map(Url::query_pairs).map(|(_, it)| it).collect();
-        let others = options.headers.iter().map(|(_, value)| value.as_str());
-        let others = others.chain(query.iter().map(AsRef::as_ref));
-        let secrets = Secrets::new(key.as_ref().map(|(_, key)| key.as_str()), others);
-
-        // A header or a client of the user's may be what authorises the request.
-        let has_credentials =
-            key.is_some() || !options.headers.is_empty() || options.client.is_some();
-        let target = match &url {
-            Err(_) if base_url.is_none() => {
-                Err(format!("{name} needs its address: set {}", service.url_variable))
-            }
-            Err(fault) => {
-                let source = service.url_variable;
-                return Err(InvalidModel(format!("the base URL (`base_url` or {source}) {fault}")));
-            }
-            Ok(_) if service.needs_key && !has_credentials && base == service.default_url => {
-                let variables: Vec<_> = service.keys.iter().map(|(name, _)| *name).collect();
-                Err(format!("{name} needs a key: set {}", variables.join(" or ")))
-            }
-            Ok(base) => Ok(Target {
-                url: service.url(base, model, api_version.as_deref(), false),
-                stream_url: service.url(base, model, api_version.as_deref(), true),
-                connection: Connection::to(base, options.connect_timeout),
-            }),
+        let server = match Server::new(service, identity, &options) {
+            Ok(server) => Ok(server),
+            Err(Unreachable::Unset(fix)) => Err(fix),
+            Err(Unreachable::Invalid(error)) => return Err(error),
         };
-        let headers = headers(service, identity, &options)?;
-        let (name, model) = (name.clone(), model.to_owned());
-        Ok(Self { service, name, model, target, headers, secrets, options, lessons })
-    }
-
-    /// Sends the request. If the server refuses a part that we can do without, sends it again
-    /// without that part, and remembers this only if it helped.
-    async fn adapt(&self, request: &Request, deltas: Option<&Deltas>) -> Result<Reply, ModelError> {
-        let native = if self.options.native_output { Quirks::NONE } else { Quirks::NO_SCHEMA };
-        let usual = Call {
-            request,
-            provider: self.service.prefix,
-            model: &self.model,
-            dialect: self.service.dialect,
-            quirks: self.service.quirks.with(native),
-            is_listened_to: deltas.is_some(),
-        };
-        let toggling = |quirks| Call { quirks: usual.quirks.toggle(quirks), ..usual };
-        let known = self.lessons.recall(&usual);
-        let mut toggled = known;
-        loop {
-            let call = toggling(toggled);
-            let error = match self.exchange(&call, deltas).await {
-                Ok(reply) => {
-                    if toggled != known {
-                        self.lessons.learn(&usual, toggled);
-                    }
-                    return Ok(self.secrets.scrub_reply(reply));
-                }
-                Err(error) => error,
-            };
-            let body = |call: Call<'_>| self.body(&call).ok();
-            let cure = Quirks::suspects(&error).into_iter().find(|quirk| {
-                !toggled.with(native).has(*quirk)
-                    && body(toggling(toggled.with(*quirk))) != body(call)
-            });
-            toggled = toggled.with(cure.ok_or_else(|| self.secrets.scrub_error(error))?);
-            let model = &self.name;
-            tracing::debug!(target: TARGET, model, "sending again without what the server refused");
-        }
-    }
-
-    async fn exchange(
-        &self,
-        call: &Call<'_>,
-        deltas: Option<&Deltas>,
-    ) -> Result<Reply, ModelError> {
-        let (format, idle) = (&self.service.format, self.options.idle_timeout);
-        let head = self.post(call)?;
-        let head = if call.streams() {
-            Box::pin(timeout(idle, head)).await.map_err(|_| response::quiet(idle))?
-        } else {
-            head.await
-        };
-        let mut response = head.map_err(response::network)?;
-        let reply = match deltas {
-            _ if !response.status().is_success() => {
-                Box::pin(response::failure(&mut response)).await
-            }
-            Some(deltas) if call.streams() && !response::is_json(&response) => {
-                let draft = (format.draft)();
-                Box::pin(response::stream(&mut response, draft, call, deltas, idle)).await
-            }
-            _ => response::body(&mut response).await.and_then(|body| format.read(call, &body)),
-        };
-        let mut reply = reply.map_err(|error| response::annotate(error, &response, call))?;
-        reply.rate_limits = response::rate_limits(&response);
-        if response::may_be_clipped(&response, call, &reply) {
-            deltas.inspect(|deltas| deltas.restart());
-            // As a refusal of the schema, so that the request goes again without it.
-            return wire::classify(400, b"its grammar has no room for a long integer");
-        }
-        Ok(reply)
-    }
-
-    fn post(
-        &self,
-        call: &Call<'_>,
-    ) -> Result<impl Future<Output = reqwest::Result<reqwest::Response>> + use<>, ModelError> {
-        let target = self.target.as_ref().map_err(|fix| ModelError::new(ErrorKind::Config, fix))?;
-        let url = if call.streams() { &target.stream_url } else { &target.url };
-        let mut request = reqwest::Request::new(Method::POST, url.clone());
-        *request.headers_mut() = self.headers.clone();
-        let body = Body::from(self.body(call)?);
-        // The user's client may follow redirects, but no 307 or 308 with a body that it cannot copy.
-        *request.body_mut() =
-            Some(if self.options.client.is_some() { Body::wrap(body) } else { body });
-        Ok(match &self.options.client {
-            Some(client) => client.execute(request),
-            None => target.connection.client().map_err(response::network)?.execute(request),
+        Ok(Self {
+            service,
+            name: identity.name.clone(),
+            model: identity.model().to_owned(),
+            server,
+            headers: auth::fixed_headers(service, identity, &options)?,
+            secrets: Secrets::new(service, identity, &options),
+            options,
+            memory,
         })
     }
 
-    fn body(&self, call: &Call<'_>) -> Result<Vec<u8>, ModelError> {
-        let body = (self.service.format.write)(call)?;
-        if self.options.extra_body.is_empty() {
-            return Ok(body);
+    /// `request` as this server is to get it.
+    pub(super) fn outgoing<'a>(
+        &'a self,
+        request: &'a Request,
+        adaptations: &'a [Adaptation],
+        is_listened_to: bool,
+    ) -> Result<Outgoing<'a>, ModelError> {
+        let server = self.server()?;
+        Ok(Outgoing {
+            request,
+            api: server.target(adaptations).api,
+            provider: self.service.name,
+            model: &self.model,
+            dialect: self.options.native_output.then_some(self.service.dialect),
+            quirks: &server.quirks,
+            adaptations,
+            is_listened_to,
+            continuation: None,
+        })
+    }
+
+    pub(super) fn body(&self, outgoing: &Outgoing<'_>) -> Result<Bytes, ModelError> {
+        let body = (self.server()?.target(outgoing.adaptations).format.write)(outgoing)?;
+        Ok(extra::add(body, &self.options.extra_body, outgoing.api)?.into())
+    }
+
+    /// Gets one whole reply. Neither it nor the error holds a key.
+    pub(super) async fn exchange(
+        &self,
+        outgoing: &Outgoing<'_>,
+        deltas: Option<&Deltas>,
+    ) -> Result<Answer, ModelError> {
+        let format = self.server()?.target(outgoing.adaptations).format;
+        let mut incoming = Incoming::new((format.decoder)());
+        let mut secrets = Cow::Borrowed(&self.secrets);
+        let (mut token, mut continuations) = (None, 0);
+        loop {
+            let outgoing = Outgoing { continuation: token.as_deref(), ..*outgoing };
+            let mut response = self.post(&outgoing, &mut secrets).await?;
+            let read = if !response.status().is_success() {
+                Box::pin(incoming.read_failure(&mut response)).await
+            } else if outgoing.streams() && !response::is_json(&response) {
+                let idle = self.options.idle_timeout;
+                Box::pin(stream::read(&mut response, &mut incoming, &outgoing, deltas, idle)).await
+            } else {
+                incoming.read_body(&mut response).await
+            };
+            if read.is_ok()
+                && continuations < MAX_CONTINUATIONS
+                && let Some(next) = incoming.take_continuation()
+            {
+                token = Some(next);
+                continuations += 1;
+                continue;
+            }
+            return match read.and_then(|()| incoming.finish(&outgoing)) {
+                Ok(mut reply) => {
+                    reply.rate_limits = response::rate_limits(&response);
+                    let is_from_llama_cpp = response::is_from_llama_cpp(&response);
+                    Ok(Answer { reply: secrets.scrub_reply(reply), is_from_llama_cpp })
+                }
+                Err(error) => {
+                    Err(secrets.scrub_error(response::annotate(error, &response, &self.model)))
+                }
+            };
         }
-        let merged: Box<str> = extra::merge(&body, &self.options.extra_body)?.into();
-        Ok(merged.into_boxed_bytes().into())
+    }
+
+    /// Sends the request, and after a 401 once more if a hook may have newer credentials.
+    async fn post(
+        &self,
+        outgoing: &Outgoing<'_>,
+        secrets: &mut Cow<'_, Secrets>,
+    ) -> Result<Response, ModelError> {
+        let target = self.server()?.target(outgoing.adaptations);
+        let url = if outgoing.streams() { &target.stream_url } else { &target.url };
+        let body = self.body(outgoing)?;
+        let mut follows_401 = false;
+        loop {
+            let mut headers = self.headers.clone();
+            if let Some(hook) = &self.options.auth {
+                let own = hook(AuthRequest { url: url.clone(), body: body.clone(), follows_401 });
+                let own = own.await?;
+                secrets.to_mut().add_credentials(&own);
+                headers.extend(own);
+            }
+            let sent = self.send(url, headers, body.clone())?;
+            let response = if outgoing.streams() {
+                let idle = self.options.idle_timeout;
+                Box::pin(timeout(idle, sent)).await.map_err(|_| stream::quiet(idle))?
+            } else {
+                sent.await
+            };
+            let response = response.map_err(response::network)?;
+            let is_stale =
+                response.status() == StatusCode::UNAUTHORIZED && self.options.auth.is_some();
+            if !is_stale || follows_401 {
+                return Ok(response);
+            }
+            follows_401 = true;
+        }
+    }
+
+    fn send(
+        &self,
+        url: &Url,
+        headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<impl Future<Output = reqwest::Result<Response>> + use<>, ModelError> {
+        let mut request = reqwest::Request::new(Method::POST, url.clone());
+        *request.headers_mut() = headers;
+        *request.body_mut() = Some(body.into());
+        Ok(match &self.options.client {
+            Some(client) => client.execute(request),
+            None => self.server()?.connection.client().map_err(response::network)?.execute(request),
+        })
+    }
+
+    fn server(&self) -> Result<&Server, ModelError> {
+        self.server.as_ref().map_err(|fix| ModelError::new(ErrorKind::Config, fix))
     }
 }
 
@@ -224,37 +198,18 @@ impl Provider for Endpoint {
         true
     }
 
+    fn reports_rate_limits(&self) -> bool {
+        true
+    }
+
     fn complete<'a>(
         &'a self,
         request: &'a Request,
         deltas: Option<&'a Deltas>,
     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
-        Box::pin(self.adapt(request, deltas))
+        Box::pin(async move {
+            let reply = adapt::complete(self, request, deltas).await;
+            reply.map_err(|error| redact::show_what_is_safe(error, request))
+        })
     }
-}
-
-fn headers(
-    service: &Service,
-    identity: &Identity,
-    options: &Options,
-) -> Result<HeaderMap, InvalidModel> {
-    let key = identity.key.as_ref().map(|(header, key)| match header {
-        KeyHeader::Bearer => ("authorization", format!("Bearer {key}")),
-        KeyHeader::Named(name) => (*name, key.clone()),
-    });
-    let fixed = HEADERS.iter().chain(service.headers);
-    let mut headers: HeaderMap = fixed
-        .map(|(name, value)| (HeaderName::from_static(name), HeaderValue::from_static(value)))
-        .collect();
-    let ours = identity.headers.iter().chain(&key).map(|(name, value)| (*name, value));
-    for (name, value) in ours.chain(options.headers.iter().map(|(name, it)| (name.as_str(), it))) {
-        // Neither is quoted: a name that is not valid may be a whole header line, key and all.
-        let forbidden = |what| InvalidModel(format!("{what} has a character that HTTP forbids"));
-        let name = HeaderName::try_from(name).map_err(|_| forbidden("a header's name".into()))?;
-        let mut value =
-            HeaderValue::try_from(value).map_err(|_| forbidden(format!("the `{name}` header")))?;
-        value.set_sensitive(true);
-        headers.insert(name, value);
-    }
-    Ok(headers)
 }

@@ -3,14 +3,44 @@
 use std::collections::BTreeMap;
 
 use serde_json::value::{RawValue, to_raw_value};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+
+use crate::wire::Api;
+
+/// Fields of Chat Completions, and the path to each in Responses.
+const MOVED: [(&str, &[&str]); 4] = [
+    ("reasoning_effort", &["reasoning", "effort"]),
+    ("verbosity", &["text", "verbosity"]),
+    ("max_completion_tokens", &["max_output_tokens"]),
+    ("max_tokens", &["max_output_tokens"]),
+];
+
+/// `body` with the `extra` fields. A user cannot always tell which of `OpenAI`'s two APIs a request
+/// will go to, so those of Chat Completions are put where Responses has them.
+pub(super) fn add(
+    body: Vec<u8>,
+    extra: &Map<String, Value>,
+    api: Api,
+) -> serde_json::Result<Vec<u8>> {
+    if extra.is_empty() {
+        return Ok(body);
+    }
+    let (mut body, mut extra) = (body, extra.clone());
+    if api == Api::Responses {
+        for (name, path) in MOVED {
+            let Some(value) = extra.remove(name) else { continue };
+            let nested = path.iter().rfold(value, |inner, key| json!({ *key: inner }));
+            if let Value::Object(moved) = nested {
+                body = merge(&body, &moved)?.get().into();
+            }
+        }
+    }
+    Ok(merge(&body, &extra)?.get().into())
+}
 
 /// Merges `extra` into a JSON object, as JSON Merge Patch does. What it does not touch stays as it
 /// was written, so a schema keeps its order.
-pub(super) fn merge(
-    object: &[u8],
-    extra: &Map<String, Value>,
-) -> serde_json::Result<Box<RawValue>> {
+fn merge(object: &[u8], extra: &Map<String, Value>) -> serde_json::Result<Box<RawValue>> {
     let mut fields: BTreeMap<String, Box<RawValue>> = serde_json::from_slice(object)?;
     for (name, value) in extra {
         let merged = match (fields.remove(name), value) {

@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::endpoint::{Endpoint, Identity, Options};
-use super::lessons::Lessons;
+use super::adapt::Memory;
+use super::endpoint::Endpoint;
 use super::services::Service;
+use super::settings::{ClientOptions, Identity};
 use crate::lock;
 use crate::transport::{Gate, Route};
 use crate::{InvalidModel, Model};
 
 /// How long what was learnt of a model is kept while nobody uses it.
-const MEMORY: Duration = Duration::from_secs(600);
+const KEPT_FOR: Duration = Duration::from_secs(600);
 /// So many entries are too few to be worth a sweep.
 const FEW: usize = 64;
 
@@ -31,7 +32,7 @@ struct Entry {
     /// With the default options.
     model: Model,
     gate: Arc<Gate>,
-    lessons: Arc<Lessons>,
+    memory: Arc<Memory>,
     created: Instant,
 }
 
@@ -39,23 +40,24 @@ struct Entry {
 pub(super) fn model(
     service: &'static Service,
     identity: &Identity,
-    options: Option<Options>,
+    options: Option<ClientOptions>,
 ) -> Result<Model, InvalidModel> {
-    let build = |options, gate: &Arc<Gate>, lessons: &Arc<Lessons>| {
-        let endpoint = Endpoint::new(service, identity, options, lessons.clone())?;
+    let build = |options, gate: &Arc<Gate>, memory: &Arc<Memory>| {
+        let endpoint = Endpoint::new(service, identity, options, memory.clone())?;
         Ok(Model::on(Route::new(Arc::new(endpoint), gate.clone())))
     };
     let share = |entry: &Entry| match options {
-        Some(options) => build(options, &entry.gate, &entry.lessons),
+        Some(options) => build(options, &entry.gate, &entry.memory),
         None => Ok(entry.model.clone()),
     };
     let mut registry = lock(&REGISTRY);
     if let Some(entry) = registry.entries.get(identity) {
         return share(entry);
     }
-    let (gate, lessons) = Default::default();
-    let model = build(Options::default(), &gate, &lessons)?;
-    let entry = Entry { model, gate, lessons, created: Instant::now() };
+    let gate = Arc::new(Gate::default());
+    let memory = Arc::new(Memory::default());
+    let model = build(ClientOptions::default(), &gate, &memory)?;
+    let entry = Entry { model, gate, memory, created: Instant::now() };
     registry.sweep();
     share(registry.entries.entry(identity.clone()).or_insert(entry))
 }
@@ -80,6 +82,6 @@ impl Entry {
 
     fn is_worth_keeping(&self, now: Instant) -> bool {
         let last_used = self.gate.last_used().unwrap_or(self.created);
-        now - last_used < MEMORY && (self.gate.has_learnt() || !self.lessons.is_empty())
+        now - last_used < KEPT_FOR && (self.gate.has_learnt() || !self.memory.is_empty())
     }
 }

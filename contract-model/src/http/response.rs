@@ -6,20 +6,100 @@ use std::time::{Duration, SystemTime};
 use bytes::Bytes;
 use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
-use tokio::time::{Instant, timeout};
 
-use super::sse::Events;
-use crate::ErrorKind;
-use crate::wire::{self, Call, Draft, Step};
-use crate::{Deltas, ModelError, RateLimits, Reply};
-use contract_reader::Dialect;
+use crate::reply::RawJson;
+use crate::wire::{self, Decoder, Outgoing, Progress};
+use crate::{ErrorKind, ModelError, RateLimits, Reply};
 
 /// The most bytes in a body, in one event, and in the reply that a stream adds up to.
 const MAX_SIZE: usize = 16 << 20;
+/// The most bytes that are kept for [`Reply::raw`]. A stream's events are far larger than its text.
+const MAX_RAW_SIZE: usize = 4 * MAX_SIZE;
 
-const REQUEST_IDS: [&str; 4] = ["x-request-id", "request-id", "apim-request-id", "x-generation-id"];
+const REQUEST_IDS: [&str; 5] =
+    ["x-request-id", "request-id", "apim-request-id", "x-amzn-requestid", "x-generation-id"];
 
-pub(super) async fn body(response: &mut Response) -> Result<Bytes, ModelError> {
+/// A reply as it arrives, in one response or in several.
+pub(super) struct Incoming {
+    decoder: Box<dyn Decoder>,
+    /// The reply, if it did not come through the decoder.
+    settled: Option<Reply>,
+    raw: Vec<u8>,
+    size: usize,
+}
+
+impl Incoming {
+    pub(super) fn new(decoder: Box<dyn Decoder>) -> Self {
+        Self { decoder, settled: None, raw: Vec::new(), size: 0 }
+    }
+
+    pub(super) async fn read_body(&mut self, response: &mut Response) -> Result<(), ModelError> {
+        let body = body(response).await?;
+        let progress = self.decoder.add_body(&body)?;
+        self.note(&body, &progress)
+    }
+
+    /// Reads a response whose status is not a success.
+    pub(super) async fn read_failure(&mut self, response: &mut Response) -> Result<(), ModelError> {
+        let status = response.status();
+        if status.is_redirection() {
+            let fix =
+                "the server redirects, which is never followed: set the base URL to its target";
+            return Err(ModelError::new(ErrorKind::Config, fix));
+        }
+        // The status says enough if the body breaks off.
+        let body = body(response).await.unwrap_or_default();
+        self.settle(wire::read_error(status.as_u16(), &body)?);
+        self.note(&body, &Progress::End)
+    }
+
+    /// Takes one event's data, and appends to `text` what it adds to the answer.
+    pub(super) fn add_event(
+        &mut self,
+        data: &[u8],
+        text: &mut String,
+    ) -> Result<Progress, ModelError> {
+        check_size(data.len())?;
+        let progress = self.decoder.add_event(data, text)?;
+        self.note(data, &progress)?;
+        Ok(progress)
+    }
+
+    fn note(&mut self, json: &[u8], progress: &Progress) -> Result<(), ModelError> {
+        match progress {
+            Progress::Grew(bytes) => self.size += bytes,
+            Progress::End => {}
+            Progress::Error => self.settle(wire::read_error(200, json)?),
+        }
+        if json.trim_ascii_start().starts_with(b"{") && self.raw.len() < MAX_RAW_SIZE {
+            self.raw.extend_from_slice(json);
+        }
+        check_size(self.size)
+    }
+
+    /// Makes `reply` the outcome, whatever has been decoded.
+    pub(super) fn settle(&mut self, reply: Reply) {
+        self.settled = Some(reply);
+    }
+
+    pub(super) fn may_end(&self) -> bool {
+        self.decoder.may_end()
+    }
+
+    pub(super) fn take_continuation(&mut self) -> Option<String> {
+        self.decoder.take_continuation()
+    }
+
+    pub(super) fn finish(self, outgoing: &Outgoing<'_>) -> Result<Reply, ModelError> {
+        let reply = match self.settled {
+            Some(reply) => reply,
+            None => self.decoder.finish(outgoing)?,
+        };
+        Ok(Reply { raw: RawJson(Some(self.raw.into())), ..reply })
+    }
+}
+
+async fn body(response: &mut Response) -> Result<Bytes, ModelError> {
     let expected = usize::try_from(response.content_length().unwrap_or(0)).unwrap_or(usize::MAX);
     check_size(expected)?;
     let mut body = Vec::new();
@@ -39,97 +119,39 @@ pub(super) fn is_json(response: &Response) -> bool {
     text(response.headers(), CONTENT_TYPE.as_str()).is_some_and(|it| it.contains("json"))
 }
 
-/// Whether an integer may have lost digits: llama.cpp's grammars end one at 15 or 16, silently.
-pub(super) fn may_be_clipped(response: &Response, call: &Call<'_>, reply: &Reply) -> bool {
-    let is_long = |value: &str| {
-        let digits = value.trim_start().trim_start_matches('-').bytes();
-        digits.take_while(u8::is_ascii_digit).count() >= 15
-    };
-    (call.dialect == Dialect::Grammar || text(response.headers(), "server") == Some("llama.cpp"))
-        && call.schema().is_some()
-        && reply.text().split([':', ',', '[']).any(is_long)
-}
-
-/// Reads a stream to its terminal marker, and passes the answer's text on as it comes.
-pub(super) async fn stream(
-    response: &mut Response,
-    mut draft: Box<dyn Draft>,
-    call: &Call<'_>,
-    deltas: &Deltas,
-    idle_timeout: Duration,
-) -> Result<Reply, ModelError> {
-    let quiet = || quiet(idle_timeout);
-    let (mut events, mut text, mut size) = (Events::default(), String::new(), 0);
-    let mut grew_at = Instant::now();
-    loop {
-        let patience = idle_timeout.checked_sub(grew_at.elapsed()).ok_or_else(quiet)?;
-        let chunk = timeout(patience, response.chunk()).await.map_err(|_| quiet())?;
-        let chunk = chunk.map_err(network)?;
-        // Some servers leave out the blank line after their last event.
-        let mut input = chunk.as_deref().unwrap_or(b"\n\n");
-        let size_before = size;
-        while let Some(data) = events.next(&mut input) {
-            check_size(data.len())?;
-            match draft.add_event(data, &mut text)? {
-                Step::Grew(bytes) => size += bytes,
-                Step::End => return draft.finish(call),
-                Step::Error => return wire::classify(200, data),
-            }
-            check_size(size)?;
-            if !text.is_empty() {
-                deltas.send(&text).await;
-                text.clear();
-            }
-        }
-        check_size(events.pending())?;
-        match chunk {
-            None if draft.may_end() => return draft.finish(call),
-            None => return Err(ModelError::transport("the stream ended before the reply did")),
-            // Read now, so that the time that a slow consumer took is not held against the server.
-            Some(_) if size > size_before => grew_at = Instant::now(),
-            Some(_) => {}
-        }
-    }
-}
-
-pub(super) fn quiet(time: Duration) -> ModelError {
-    ModelError::new(ErrorKind::Timeout, format!("the stream was quiet for {time:?}"))
-}
-
-/// Reads a response whose status is not a success.
-pub(super) async fn failure(response: &mut Response) -> Result<Reply, ModelError> {
-    let status = response.status();
-    if status.is_redirection() {
-        let fix = "the server redirects, which is never followed: set the base URL to its target";
-        return Err(ModelError::new(ErrorKind::Config, fix));
-    }
-    // The status says enough if the body breaks off.
-    wire::classify(status.as_u16(), &body(response).await.unwrap_or_default())
+pub(super) fn is_from_llama_cpp(response: &Response) -> bool {
+    text(response.headers(), "server") == Some("llama.cpp")
 }
 
 /// Adds to an error what the response's status and headers say.
-pub(super) fn annotate(mut error: ModelError, response: &Response, call: &Call<'_>) -> ModelError {
-    let (headers, failure) = (response.headers(), &mut *error.0);
-    failure.rate_limits = rate_limits(response);
-    failure.status = Some(response.status().as_u16());
+pub(super) fn annotate(mut error: ModelError, response: &Response, model: &str) -> ModelError {
+    let (headers, details) = (response.headers(), &mut *error.0);
+    details.rate_limits = rate_limits(response);
+    details.status = Some(response.status().as_u16());
     let request_id = REQUEST_IDS.iter().find_map(|name| text(headers, name));
-    failure.request_id = request_id.map(str::to_owned).or(failure.request_id.take());
-    failure.retry_after = retry_after(headers).or(failure.retry_after);
+    details.request_id = request_id.map(str::to_owned).or(details.request_id.take());
+    details.retry_after = retry_after(headers).or(details.retry_after);
+    // Bedrock's code is in a header, as `ValidationException:http://…`.
+    if let (Some(complaint), Some(code)) =
+        (&mut details.complaint, text(headers, "x-amzn-errortype"))
+    {
+        complaint.code = code.split(':').next().map(|code| crate::excerpt(code, 64));
+    }
 
     // OpenRouter's 402 comes with a wait when credit is only tied up by requests in flight.
-    if failure.status == Some(402) && failure.retry_after.is_some() {
-        (failure.kind, failure.transient) = (ErrorKind::RateLimited, true);
+    if details.status == Some(402) && details.retry_after.is_some() {
+        (details.kind, details.transient) = (ErrorKind::RateLimited, true);
     }
     match text(headers, "x-should-retry") {
-        Some("false") => failure.transient = false,
-        Some("true") if failure.kind == ErrorKind::Rejected => failure.transient = true,
+        Some("false") => details.transient = false,
+        Some("true") if details.kind == ErrorKind::Rejected => details.transient = true,
         _ => {}
     }
-    if failure.status != Some(404) {
+    if details.status != Some(404) {
         return error;
     }
     // The rest of the URL may hold a secret.
-    let (server, model) = (response.url().origin().ascii_serialization(), call.model);
+    let server = response.url().origin().ascii_serialization();
     error
         .noting(format!("check the base URL's path, and that {server} has a model named {model:?}"))
 }
@@ -141,11 +163,14 @@ pub(super) fn rate_limits(response: &Response) -> RateLimits {
     )
 }
 
+/// The longest that the headers ask for. Azure has sent 0 ms beside 1 s.
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let mut in_millis = ["retry-after-ms", "x-ms-retry-after-ms"].into_iter();
-    if let Some(millis) = in_millis.find_map(|name| wire::seconds(text(headers, name)?)) {
-        return Some(millis / 1000);
-    }
+    let in_millis = ["retry-after-ms", "x-ms-retry-after-ms"].into_iter();
+    let in_millis = in_millis.filter_map(|name| Some(wire::seconds(text(headers, name)?)? / 1000));
+    in_millis.chain(standard_retry_after(headers)).max()
+}
+
+fn standard_retry_after(headers: &HeaderMap) -> Option<Duration> {
     let value = text(headers, "retry-after")?;
     wire::seconds(value).or_else(|| {
         let date = |text| httpdate::parse_http_date(text).ok();
@@ -159,7 +184,7 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
-fn check_size(bytes: usize) -> Result<(), ModelError> {
+pub(super) fn check_size(bytes: usize) -> Result<(), ModelError> {
     if bytes <= MAX_SIZE {
         return Ok(());
     }

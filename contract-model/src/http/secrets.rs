@@ -1,5 +1,10 @@
-//! Keeps keys out of what a server sends back.
+//! Keeps keys out of all that a server sends back.
 
+use reqwest::header::HeaderMap;
+
+use super::address;
+use super::services::Service;
+use super::settings::{ClientOptions, Identity};
 use crate::message::Part;
 use crate::{ModelError, Reply, Stop};
 
@@ -10,48 +15,102 @@ const SHORTEST: usize = 6;
 /// placeholder, such as `ollama`, that is also a word.
 const UNMISTAKABLE: usize = 16;
 
+#[derive(Clone, Default)]
 pub(super) struct Secrets {
-    key: Option<String>,
-    /// The key, and whatever else may be one: values of headers and of the URL's query.
+    /// Masked in answers too.
+    keys: Vec<String>,
+    /// The keys, and whatever else may be one: values of headers and of the URL's query. The longest
+    /// comes first, since it may contain another.
     all: Vec<String>,
 }
 
 impl Secrets {
-    pub(super) fn new<'a>(key: Option<&'a str>, others: impl Iterator<Item = &'a str>) -> Self {
-        // A server echoes `Bearer abc` as `abc`.
-        let others = others.filter_map(|value| value.split_whitespace().last());
-        let all = key.into_iter().chain(others).filter(|secret| secret.len() >= SHORTEST);
-        let mut all: Vec<_> = all.map(str::to_owned).collect();
-        all.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        Self { key: key.filter(|key| key.len() >= UNMISTAKABLE).map(str::to_owned), all }
+    pub(super) fn new(service: &Service, identity: &Identity, options: &ClientOptions) -> Self {
+        let mut secrets = Self::default();
+        if let Some((_, key)) = &identity.key {
+            secrets.add_key(key);
+        }
+        for (_, value) in &options.headers {
+            secrets.add(without_scheme(value));
+        }
+        if let Some(Ok(url)) = identity.base_url.as_ref().map(|it| address::parse_base(service, it))
+        {
+            url.query_pairs().for_each(|(_, value)| secrets.add(&value));
+        }
+        secrets
+    }
+
+    /// Adds the headers that an `auth` hook gave.
+    pub(super) fn add_credentials(&mut self, headers: &HeaderMap) {
+        for (name, value) in headers {
+            let value = without_scheme(value.to_str().unwrap_or_default());
+            // Others, such as a date or a project's name, may be in an answer for good reason.
+            if name == "authorization" { self.add_key(value) } else { self.add(value) }
+        }
+    }
+
+    fn add_key(&mut self, key: &str) {
+        self.add(key);
+        if key.len() >= UNMISTAKABLE {
+            self.keys.push(key.to_owned());
+        }
+    }
+
+    fn add(&mut self, secret: &str) {
+        if secret.len() >= SHORTEST {
+            let place = self.all.partition_point(|other| other.len() > secret.len());
+            self.all.insert(place, secret.to_owned());
+        }
     }
 
     pub(super) fn scrub_error(&self, mut error: ModelError) -> ModelError {
-        let failure = &mut *error.0;
-        for text in failure.request_id.iter_mut().chain([&mut failure.message]) {
-            self.all.iter().for_each(|secret| mask(text, secret));
+        let details = &mut *error.0;
+        let mut texts: Vec<_> = details.request_id.iter_mut().collect();
+        if let Some(complaint) = &mut details.complaint {
+            texts.push(&mut complaint.message);
+            texts.extend(complaint.code.iter_mut().chain(&mut complaint.param));
+        }
+        for text in texts {
+            mask(text, &self.all);
         }
         error
     }
 
     pub(super) fn scrub_reply(&self, mut reply: Reply) -> Reply {
-        if let Stop::Refused(reason) = &mut reply.stop {
-            self.all.iter().for_each(|secret| mask(reason, secret));
+        if let Stop::Refused(text) | Stop::BadToolCall(text) | Stop::Unknown(text) = &mut reply.stop
+        {
+            mask(text, &self.all);
         }
-        let Some(key) = &self.key else { return reply };
+        for label in reply.id.iter_mut().chain(&mut reply.model) {
+            mask(label, &self.keys);
+        }
         for part in &mut reply.parts {
             match part {
-                Part::Text(text) => mask(text, key),
-                Part::ToolCall(call) => mask(&mut call.arguments, key),
+                Part::Text(text) => mask(text, &self.keys),
+                Part::ToolCall(call) => mask(&mut call.arguments, &self.keys),
                 _ => {}
             }
+        }
+        if let Some(raw) = &mut reply.raw.0
+            && self.keys.iter().any(|key| memchr::memmem::find(raw, key.as_bytes()).is_some())
+        {
+            let mut text = String::from_utf8_lossy(raw).into_owned();
+            mask(&mut text, &self.keys);
+            *raw = text.into_bytes().into();
         }
         reply
     }
 }
 
-fn mask(text: &mut String, secret: &str) {
-    if text.contains(secret) {
-        *text = text.replace(secret, MASK);
+/// A server echoes `Bearer abc` as `abc`.
+fn without_scheme(value: &str) -> &str {
+    value.split_whitespace().last().unwrap_or_default()
+}
+
+fn mask(text: &mut String, secrets: &[String]) {
+    for secret in secrets {
+        if text.contains(secret) {
+            *text = text.replace(secret, MASK);
+        }
     }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Media;
+use super::{Media, MediaSource};
 
 /// Who speaks in a [`Turn`]. The instruction is not a turn, so no text can pose as it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,9 +91,12 @@ impl Part {
     pub(crate) fn estimated_tokens(&self) -> u64 {
         match self {
             Self::Text(text) => estimated_tokens(text),
-            Self::Media(_) => 1000,
+            Self::Media(media) => media_tokens(media),
             Self::ToolCall(call) => estimated_tokens(&call.arguments),
-            Self::ToolResult(result) => estimated_tokens(&result.content),
+            Self::ToolResult(result) => {
+                estimated_tokens(&result.content)
+                    + result.media.iter().map(media_tokens).sum::<u64>()
+            }
             Self::Opaque(_) => 0,
         }
     }
@@ -102,6 +105,16 @@ impl Part {
 /// For where no provider has counted.
 pub(crate) fn estimated_tokens(text: &str) -> u64 {
     text.len().div_ceil(4) as u64
+}
+
+/// A text file counts by its length, and anything else as a typical image does.
+fn media_tokens(media: &Media) -> u64 {
+    match media.source() {
+        MediaSource::Base64(data) if media.media_type().starts_with("text/") => {
+            estimated_tokens(data) * 3 / 4
+        }
+        _ => 1000,
+    }
 }
 
 impl From<String> for Part {

@@ -6,21 +6,24 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::Call;
-use crate::ErrorKind;
+use super::Outgoing;
 use crate::message::{Part, ToolCall};
 use crate::{ModelError, ToolSpec};
 
 /// Serializes a request into a buffer that seldom has to grow.
-pub(super) fn write(call: &Call<'_>, body: &impl Serialize) -> Result<Vec<u8>, ModelError> {
-    let parts = call.request.turns.iter().flat_map(crate::message::Turn::parts);
+#[cfg(feature = "http")]
+pub(super) fn write(
+    outgoing: &Outgoing<'_>,
+    body: &impl Serialize,
+) -> Result<Vec<u8>, crate::InvalidRequest> {
+    let parts = outgoing.request.turns.iter().flat_map(crate::message::Turn::parts);
     let text = parts.map(|part| if let Part::Text(text) = part { text.len() + 32 } else { 128 });
-    let schema = call.schema().map_or(0, |schema| schema.get().len());
-    let size = call.request.system.len() + text.sum::<usize>();
-    let mut bytes = Vec::with_capacity(size + size / 8 + schema + 256);
+    let schema = outgoing.schema().map_or(0, |schema| schema.get().len());
+    let size = outgoing.request.system.len() + text.sum::<usize>();
+    let mut bytes = Vec::with_capacity(size + size / 8 + schema + 512);
     match serde_json::to_writer(&mut bytes, body) {
         Ok(()) => Ok(bytes),
-        Err(error) => Err(ModelError::new(ErrorKind::Config, error.to_string())),
+        Err(error) => Err(crate::InvalidRequest(error.to_string())),
     }
 }
 
@@ -39,6 +42,12 @@ pub(super) fn read<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, ModelErr
     })
 }
 
+/// Whether an event's data is the `[DONE]` of Chat Completions, which proxies add to any stream.
+#[cfg(feature = "http")]
+pub(super) fn is_done_marker(data: &[u8]) -> bool {
+    data.trim_ascii() == b"[DONE]"
+}
+
 /// A number of tokens. Whatever else stands there counts as none, and fails no reply.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Count(pub(super) u64);
@@ -48,6 +57,40 @@ impl<'de> Deserialize<'de> for Count {
         let text = <&RawValue>::deserialize(deserializer)?.get().trim_matches('"');
         Ok(Self(text.strip_suffix(".0").unwrap_or(text).parse().unwrap_or(0)))
     }
+}
+
+/// A string that is parsed only if it is wanted. Whatever else stands there counts as absent.
+#[derive(Clone, Copy, Default, Deserialize)]
+pub(super) struct Lazy<'a>(#[serde(borrow)] Option<&'a RawValue>);
+
+impl<'a> Lazy<'a> {
+    /// The string, unless it is empty.
+    pub(super) fn get(self) -> Option<Cow<'a, str>> {
+        #[derive(Deserialize)]
+        struct Borrowed<'a>(#[serde(borrow)] Cow<'a, str>);
+
+        let Borrowed(text) = serde_json::from_str(self.0?.get()).ok()?;
+        if text.is_empty() { None } else { Some(text) }
+    }
+
+    /// Puts the string in `place`, unless an earlier event has filled that.
+    pub(super) fn fill(self, place: &mut Option<String>) {
+        if place.is_none() {
+            *place = self.get().map(Cow::into_owned);
+        }
+    }
+}
+
+/// Whether `text` has the form of a server's code, such as `rate_limit_exceeded`, and not of prose.
+pub(super) fn is_code(text: &str) -> bool {
+    let is_allowed = |c: u8| c.is_ascii_alphanumeric() || b"_-.".contains(&c);
+    (1..=64).contains(&text.len()) && text.bytes().all(is_allowed)
+}
+
+/// A call's arguments: a string of JSON, or from some servers the object itself.
+pub(super) fn received_arguments(arguments: Option<&RawValue>) -> String {
+    let json = arguments.map_or("", RawValue::get);
+    serde_json::from_str(json).unwrap_or_else(|_| json.to_owned())
 }
 
 /// For `deserialize_with`: null is as good as absent.
@@ -101,8 +144,8 @@ pub(super) struct Declaration<'a> {
 }
 
 impl<'a> Declaration<'a> {
-    pub(super) fn all(call: &Call<'a>, field: &'static str) -> impl Iterator<Item = Self> {
-        call.request.tools.iter().map(move |spec| Self { spec, field })
+    pub(super) fn all(outgoing: &Outgoing<'a>, field: &'static str) -> impl Iterator<Item = Self> {
+        outgoing.request.tools.iter().map(move |spec| Self { spec, field })
     }
 }
 
@@ -114,4 +157,31 @@ impl Serialize for Declaration<'_> {
         object.serialize_entry(self.field, self.spec.parameters.tool_parameters())?;
         object.end()
     }
+}
+
+/// An object that is only a tag, such as `{"type": "disabled"}`.
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Tag {
+    pub(super) r#type: &'static str,
+}
+
+/// A schema as `OpenAI`'s two formats take it.
+#[derive(Serialize)]
+pub(super) struct NamedSchema<'a> {
+    /// Never the type's name, which may hold characters that are not allowed here.
+    name: &'static str,
+    strict: bool,
+    schema: &'a RawValue,
+}
+
+impl<'a> NamedSchema<'a> {
+    pub(super) fn new(schema: &'a RawValue) -> Self {
+        Self { name: "answer", strict: true, schema }
+    }
+}
+
+/// The effort as an object, under `reasoning`.
+#[derive(Serialize)]
+pub(super) struct Reasoning {
+    pub(super) effort: crate::Effort,
 }

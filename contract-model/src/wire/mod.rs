@@ -1,106 +1,107 @@
 //! The providers' JSON formats. Nothing here does I/O.
+//!
+//! Each format writes an [`Outgoing`] request as a body, and has a [`Decoder`] for the response.
+//! Without a client only Chat Completions is built, for [`Request::to_openai`](crate::Request).
 
-// Without a client, only the conversions for `Model::from_fn` are reached.
-#![cfg_attr(not(feature = "openai"), allow(dead_code, unused_imports))]
-
-#[cfg(feature = "anthropic")]
+#[cfg(feature = "http")]
 mod anthropic;
+mod cache;
+mod chat;
+mod conversation;
 mod failure;
-#[cfg(feature = "gemini")]
+#[cfg(feature = "http")]
 mod gemini;
 mod json;
-mod openai;
-mod pieces;
+mod media;
+mod outgoing;
 mod quirks;
+#[cfg(feature = "http")]
+mod responses;
+mod usage;
 
-use serde_json::value::RawValue;
+#[cfg(feature = "http")]
+pub(crate) use failure::{read_error, seconds};
+pub(crate) use outgoing::Outgoing;
+pub(crate) use quirks::Quirks;
+#[cfg(feature = "http")]
+pub(crate) use quirks::{CallIds, EffortField, Pdfs};
 
-#[cfg(feature = "anthropic")]
-pub(super) use anthropic::ANTHROPIC;
-pub(super) use failure::{classify, seconds};
-#[cfg(feature = "gemini")]
-pub(super) use gemini::GEMINI;
-pub(super) use openai::OPENAI;
-pub(super) use quirks::Quirks;
+use crate::{ModelError, Reply, Stop};
 
-use super::{ModelError, Reply, Request};
-use contract_reader::Dialect;
-
-/// One way of writing requests and reading replies.
-pub(super) struct Format {
-    /// Gives the body of the request.
-    pub(super) write: fn(&Call<'_>) -> Result<Vec<u8>, ModelError>,
-    /// Starts on a reply.
-    pub(super) draft: fn() -> Box<dyn Draft>,
+/// A way of writing requests and reading replies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only a client picks a format"))]
+pub(crate) enum Api {
+    /// `OpenAI`'s Chat Completions, which most servers speak.
+    Chat,
+    /// `OpenAI`'s Responses.
+    Responses,
+    /// Anthropic's Messages.
+    Anthropic,
+    /// Gemini's `generateContent`.
+    Gemini,
 }
 
-impl Format {
-    /// The reply in a whole body.
-    pub(super) fn read(&self, call: &Call<'_>, body: &[u8]) -> Result<Reply, ModelError> {
-        let mut draft = (self.draft)();
-        match draft.add_body(body)? {
-            Step::Error => classify(200, body),
-            Step::Grew(_) | Step::End => draft.finish(call),
+/// All that a client needs of an [`Api`].
+#[cfg(feature = "http")]
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    /// Gives the body of a request.
+    pub(crate) write: fn(&Outgoing<'_>) -> Result<Vec<u8>, crate::InvalidRequest>,
+    pub(crate) decoder: fn() -> Box<dyn Decoder>,
+}
+
+#[cfg(feature = "http")]
+impl Api {
+    /// Its format, or the cargo feature that it lacks. A format that is off is never linked.
+    pub(crate) fn format(self) -> Result<Format, &'static str> {
+        match self {
+            Self::Chat if cfg!(feature = "openai") => Ok(chat::FORMAT),
+            Self::Responses if cfg!(feature = "openai") => Ok(responses::FORMAT),
+            Self::Chat | Self::Responses => Err("openai"),
+            Self::Anthropic if cfg!(feature = "anthropic") => Ok(anthropic::FORMAT),
+            Self::Anthropic => Err("anthropic"),
+            Self::Gemini if cfg!(feature = "gemini") => Ok(gemini::FORMAT),
+            Self::Gemini => Err("gemini"),
         }
     }
 }
 
-/// The reply so far. A body and a stream fill the same draft, so they give the same reply.
-pub(super) trait Draft: Send {
-    fn add_body(&mut self, body: &[u8]) -> Result<Step, ModelError>;
+/// The reply so far. A body and a stream fill the same decoder, so they give the same reply.
+pub(crate) trait Decoder: Send {
+    fn add_body(&mut self, body: &[u8]) -> Result<Progress, ModelError>;
 
     /// Takes one event's data, and appends to `text` what it adds to the answer.
-    fn add_event(&mut self, data: &[u8], text: &mut String) -> Result<Step, ModelError>;
+    #[cfg(feature = "http")]
+    fn add_event(&mut self, data: &[u8], text: &mut String) -> Result<Progress, ModelError>;
 
-    /// Whether the stream may close here, in a format that has no last event.
+    /// Whether the reply is whole if the stream closes here, without a last event.
+    #[cfg(feature = "http")]
     fn may_end(&self) -> bool {
         false
     }
 
-    fn finish(self: Box<Self>, call: &Call<'_>) -> Result<Reply, ModelError>;
+    /// If the server paused, the token that asks it for the rest, which this decoder then takes too.
+    #[cfg(feature = "http")]
+    fn take_continuation(&mut self) -> Option<String> {
+        None
+    }
+
+    fn finish(self: Box<Self>, outgoing: &Outgoing<'_>) -> Result<Reply, ModelError>;
 }
 
-/// What a body or an event did to a [`Draft`].
-pub(super) enum Step {
+/// What a body or an event did to a [`Decoder`].
+#[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only a stream is measured"))]
+pub(crate) enum Progress {
     /// The reply grew by about so many bytes. None at all is a heartbeat, whatever its form.
     Grew(usize),
     /// Nothing more will come.
     End,
-    /// It holds an error, for [`classify`] to read.
+    /// It holds an error, for [`failure::read_error`].
     Error,
 }
 
-/// A request, and how this server wants it.
-#[derive(Clone, Copy)]
-pub(super) struct Call<'a> {
-    pub(super) request: &'a Request,
-    /// The provider's prefix, which owns the opaque parts of its replies.
-    pub(super) provider: &'a str,
-    pub(super) model: &'a str,
-    pub(super) dialect: Dialect,
-    pub(super) quirks: Quirks,
-    pub(super) is_listened_to: bool,
-}
-
-impl<'a> Call<'a> {
-    pub(super) fn streams(&self) -> bool {
-        self.is_listened_to && !self.quirks.has(Quirks::NO_STREAM)
-    }
-
-    /// The schema for native structured output. With one, some servers never call a tool.
-    pub(super) fn schema(&self) -> Option<&'a RawValue> {
-        let Request { shape, tools, forbid_calls, .. } = self.request;
-        let is_wanted = !self.quirks.has(Quirks::NO_SCHEMA) && (tools.is_empty() || *forbid_calls);
-        shape.as_ref().filter(|_| is_wanted)?.native(self.dialect)
-    }
-
-    /// The system turn, unless it is empty or goes in the first user turn.
-    fn system(&self) -> Option<&'a str> {
-        let system = &*self.request.system;
-        (!self.quirks.has(Quirks::NO_SYSTEM_TURN) && !system.trim().is_empty()).then_some(system)
-    }
-
-    fn forbids_calls(&self) -> bool {
-        self.request.forbid_calls && !self.request.tools.is_empty()
-    }
+/// A stop reason that is on no list of ours. Errors show it, so it is kept only if it is a code.
+fn unknown_stop(reason: &str) -> Stop {
+    Stop::Unknown(if json::is_code(reason) { reason } else { "unreadable" }.to_owned())
 }

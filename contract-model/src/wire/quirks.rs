@@ -1,106 +1,83 @@
-use crate::ErrorKind;
-use crate::ModelError;
+//! What is known in advance of how a server departs from its format. Only what asking cannot
+//! find out belongs here: the rest is an [`Adaptation`](crate::Adaptation).
 
-/// Ways in which a server departs from its format. Some are known, others learnt from its errors.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Quirks(pub(crate) u16);
-
-impl Quirks {
-    pub(crate) const NONE: Self = Self(0);
-    pub(crate) const NO_SCHEMA: Self = Self(1);
-    pub(crate) const NO_SYSTEM_TURN: Self = Self(1 << 1);
-    /// It reads `max_tokens`, not `max_completion_tokens`.
-    pub(crate) const OLD_LIMIT_NAME: Self = Self(1 << 2);
-    pub(crate) const NO_STREAM_OPTIONS: Self = Self(1 << 3);
-    pub(crate) const NO_STREAM: Self = Self(1 << 4);
-    /// It takes tools only with reasoning turned off.
-    pub(crate) const NO_REASONING_WITH_TOOLS: Self = Self(1 << 5);
-    /// It does not accept the signatures in this conversation.
-    pub(crate) const NO_SIGNATURES: Self = Self(1 << 6);
+#[derive(Clone, Copy)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
+pub(crate) struct Quirks {
+    /// It reads `max_tokens`, and may silently ignore `max_completion_tokens`.
+    pub(crate) old_limit_name: bool,
     /// It has `json_object`, and no schemas.
-    pub(crate) const JSON_MODE_ONLY: Self = Self(1 << 7);
+    pub(crate) json_mode_only: bool,
     /// Every turn with tool calls must have `reasoning_content`.
-    pub(crate) const NEEDS_REASONING: Self = Self(1 << 8);
-    pub(crate) const FETCHES_PDFS: Self = Self(1 << 9);
+    pub(crate) needs_reasoning: bool,
     /// It shortens an overlong prompt without saying so.
-    pub(crate) const SHORTENS_PROMPTS: Self = Self(1 << 10);
-
-    pub(crate) fn has(self, quirk: Self) -> bool {
-        self.0 & quirk.0 != 0
-    }
-
-    pub(crate) const fn with(self, quirks: Self) -> Self {
-        Self(self.0 | quirks.0)
-    }
-
-    /// Turns on those of `quirks` that are off, and the reverse.
-    pub(crate) fn toggle(self, quirks: Self) -> Self {
-        Self(self.0 ^ quirks.0)
-    }
-
-    pub(crate) fn without(self, quirks: Self) -> Self {
-        Self(self.0 & !quirks.0)
-    }
-
-    /// The quirks that `error` may be a sign of, likeliest first.
-    pub(crate) fn suspects(error: &ModelError) -> Vec<Self> {
-        let complaint = error.0.message.to_lowercase();
-        let mentions = |words: &[&str]| words.iter().any(|word| complaint.contains(word));
-        // Some servers answer 500 when a schema or a chat template fails.
-        let is_complaint = matches!(error.0.status, Some(400 | 422 | 500 | 501))
-            && matches!(error.kind(), ErrorKind::Rejected | ErrorKind::Transport);
-        if !is_complaint || mentions(OVERFLOW) {
-            return Vec::new();
-        }
-        SIGNS.iter().filter(|(_, words)| mentions(words)).map(|(quirk, _)| *quirk).collect()
-    }
+    pub(crate) shortens_prompts: bool,
+    /// It takes the fields of `cache.rs` in Chat Completions too.
+    pub(crate) cache_breakpoints: bool,
+    /// It decodes whatever images and video its model can see.
+    pub(crate) any_visual_media: bool,
+    /// A user's message may not come straight after a tool's.
+    pub(crate) assistant_follows_tools: bool,
+    /// The model's name is in the address, and the API's version is in the body.
+    #[cfg(feature = "http")]
+    pub(crate) version_in_body: Option<&'static str>,
+    /// Fields that it knows by another name: the format's, then its own.
+    pub(crate) renamed: &'static [(&'static str, &'static str)],
+    pub(crate) effort: EffortField,
+    pub(crate) call_ids: CallIds,
+    pub(crate) pdfs: Pdfs,
 }
 
-/// These errors often list the request's parts, none of which is at fault.
-const OVERFLOW: &[&str] = &[
-    "context length",
-    "context_length",
-    "context size",
-    "context window",
-    "too long",
-    "too large",
-];
+impl Quirks {
+    pub(crate) const NONE: Self = Self {
+        old_limit_name: false,
+        json_mode_only: false,
+        needs_reasoning: false,
+        shortens_prompts: false,
+        cache_breakpoints: false,
+        any_visual_media: false,
+        assistant_follows_tools: false,
+        #[cfg(feature = "http")]
+        version_in_body: None,
+        renamed: &[],
+        effort: EffortField::Flat,
+        call_ids: CallIds::Any,
+        pdfs: Pdfs::Bytes,
+    };
+}
 
-const SIGNS: [(Quirks, &[&str]); 7] = [
-    (Quirks::NO_STREAM_OPTIONS, &["stream_options", "include_usage"]),
-    (Quirks::OLD_LIMIT_NAME, &["max_completion_tokens"]),
-    (Quirks::NO_REASONING_WITH_TOOLS, &["reasoning_effort"]),
-    (Quirks::NO_SIGNATURES, &["signature"]),
-    (
-        Quirks::NO_SCHEMA,
-        &[
-            "schema",
-            "response_format",
-            "response format",
-            "output_config",
-            "output format",
-            "structured output",
-            "json mode",
-            "response mime type",
-            "grammar",
-            "pattern",
-            "regex",
-        ],
-    ),
-    (
-        Quirks::NO_SYSTEM_TURN,
-        &[
-            "'system'",
-            "\"system\"",
-            "`system`",
-            "system role",
-            "role system",
-            "system message",
-            "system prompt",
-            "system instruction",
-            "developer instruction",
-            "roles must alternate",
-        ],
-    ),
-    (Quirks::NO_STREAM, &["'stream'", "`stream`", "[stream]", "to stream", "streaming"]),
-];
+/// Where the effort goes in Chat Completions.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only a service has quirks"))]
+pub(crate) enum EffortField {
+    /// `"reasoning_effort": "low"`.
+    Flat,
+    /// `"reasoning": {"effort": "low"}`.
+    Nested,
+    /// As `Flat`, but none at all is `"thinking": {"type": "disabled"}`.
+    FlatWithSwitch,
+}
+
+/// What a tool call's id may be. After a fallback, the ids are another provider's.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only a service has quirks"))]
+pub(crate) enum CallIds {
+    Any,
+    /// Letters, digits, `_` and `-`.
+    Plain,
+    /// Exactly nine letters and digits.
+    Nine,
+}
+
+/// How Chat Completions takes a PDF.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "http"), expect(dead_code, reason = "only a service has quirks"))]
+pub(crate) enum Pdfs {
+    Never,
+    /// In a `file` part.
+    Bytes,
+    /// In a `file` part, which may hold an address.
+    BytesOrUrl,
+    /// In a `document_url` part.
+    DocumentUrl,
+}

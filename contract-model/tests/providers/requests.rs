@@ -176,8 +176,7 @@ async fn the_builder_adds_headers_and_fields_and_takes_a_client() {
         let server = Server::script([case.reply("Hi.")]);
         let headers =
             [(reqwest::header::FROM, "own client".parse().unwrap())].into_iter().collect();
-        let client =
-            reqwest::Client::builder().no_proxy().default_headers(headers).build().unwrap();
+        let client = |client: reqwest::ClientBuilder| client.no_proxy().default_headers(headers);
         let builder = case.builder(&server).header("User-Agent", "mine").client(client);
         let builder = builder.extra_body("generationConfig", json!({"topK": 3}));
         let model = builder.extra_body("model", Value::Null).build().unwrap();

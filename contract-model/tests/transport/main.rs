@@ -1,14 +1,9 @@
 //! What a `Model` does between a contract and a provider: retries, the gate and fallback.
 
-mod connections;
-mod environment;
-mod errors;
 mod fallback;
 mod gate;
 mod load;
-mod own_client;
 mod retries;
-mod secrets;
 mod waits;
 
 use std::fmt::Display;

@@ -5,30 +5,21 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::Usage;
-use crate::wire::json::{Count, or_default};
+use crate::wire::json::{Count, Lazy, or_default};
 
 /// A whole reply, or the start of a streamed one.
 #[derive(Deserialize)]
 pub(super) struct Message<'a> {
+    #[serde(borrow, default)]
+    pub(super) id: Lazy<'a>,
+    #[serde(default)]
+    pub(super) model: Lazy<'a>,
     #[serde(borrow)]
     pub(super) content: Option<Vec<&'a RawValue>>,
-    pub(super) stop_reason: Option<StopReason>,
+    pub(super) stop_reason: Option<String>,
     pub(super) stop_details: Option<StopDetails>,
     pub(super) usage: Option<Tokens>,
     pub(super) error: Option<IgnoredAny>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum StopReason {
-    MaxTokens,
-    /// It is unfinished, and no higher limit would help.
-    #[serde(alias = "pause_turn")]
-    ModelContextWindowExceeded,
-    Refusal,
-    SchemaEnforcementFailed,
-    #[serde(other)]
-    Finished,
 }
 
 #[derive(Deserialize)]
@@ -71,7 +62,7 @@ pub(super) struct Delta {
     pub(super) partial_json: Option<String>,
     pub(super) thinking: Option<String>,
     pub(super) signature: Option<String>,
-    pub(super) stop_reason: Option<StopReason>,
+    pub(super) stop_reason: Option<String>,
     pub(super) stop_details: Option<StopDetails>,
 }
 
@@ -137,7 +128,7 @@ impl Tokens {
 impl From<Tokens> for Usage {
     fn from(tokens: Tokens) -> Self {
         Self {
-            cache_write: 0,
+            cache_write: tokens.written.0,
             input: tokens.fresh.0.saturating_add(tokens.written.0).saturating_add(tokens.cached.0),
             output: tokens.output.0,
             cached: tokens.cached.0,

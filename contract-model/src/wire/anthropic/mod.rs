@@ -6,11 +6,7 @@ mod request;
 
 use super::{Format, json};
 
-/// The API requires a limit. This one leaves room for thinking, and the loop raises it for a reply
-/// that is cut off.
-const DEFAULT_LIMIT: u32 = 16_000;
-
-pub(crate) const ANTHROPIC: Format = Format {
-    write: |call| json::write(call, &request::Body::of(call)),
-    draft: || Box::<reply::Received>::default(),
+pub(super) const FORMAT: Format = Format {
+    write: |outgoing| json::write(outgoing, &request::Body::of(outgoing)?),
+    decoder: || Box::<reply::AnthropicDecoder>::default(),
 };

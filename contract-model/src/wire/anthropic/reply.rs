@@ -3,13 +3,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::DEFAULT_LIMIT;
-use super::event::{
-    BlockType, Delta, Event, EventType, Fields, Message, StopDetails, StopReason, Tokens,
-};
+use super::event::{BlockType, Delta, Event, EventType, Fields, Message, StopDetails, Tokens};
 use crate::message::{Opaque, Part, ToolCall};
 use crate::wire::json::{self, append};
-use crate::wire::{Call, Draft, Step};
+use crate::wire::{Decoder, Outgoing, Progress, unknown_stop};
 use crate::{ModelError, Reply, Stop};
 
 struct Block {
@@ -19,30 +16,37 @@ struct Block {
 }
 
 #[derive(Default)]
-pub(super) struct Received {
+pub(super) struct AnthropicDecoder {
     blocks: BTreeMap<u64, Block>,
-    stop_reason: Option<StopReason>,
+    id: Option<String>,
+    model: Option<String>,
+    stop_reason: Option<String>,
     stop_details: Option<StopDetails>,
     tokens: Tokens,
     has_content: bool,
 }
 
-impl Draft for Received {
-    fn add_body(&mut self, body: &[u8]) -> Result<Step, ModelError> {
+impl Decoder for AnthropicDecoder {
+    fn add_body(&mut self, body: &[u8]) -> Result<Progress, ModelError> {
         let message: Message<'_> = json::read(body)?;
         if message.error.is_some() {
-            return Ok(Step::Error);
+            return Ok(Progress::Error);
         }
+        message.id.fill(&mut self.id);
+        message.model.fill(&mut self.model);
         self.has_content = message.content.is_some();
         for (index, block) in (0..).zip(message.content.into_iter().flatten()) {
             self.blocks.insert(index, Block::read(block)?);
         }
         (self.stop_reason, self.stop_details) = (message.stop_reason, message.stop_details);
         self.tokens.update(message.usage);
-        Ok(Step::Grew(body.len()))
+        Ok(Progress::Grew(body.len()))
     }
 
-    fn add_event(&mut self, data: &[u8], text: &mut String) -> Result<Step, ModelError> {
+    fn add_event(&mut self, data: &[u8], text: &mut String) -> Result<Progress, ModelError> {
+        if json::is_done_marker(data) {
+            return Ok(Progress::Grew(0));
+        }
         let event: Event<'_> = json::read(data)?;
         let kind = if event.error.is_some() { Some(EventType::Error) } else { event.r#type };
         Ok(match (kind, event.message, event.content_block) {
@@ -55,7 +59,7 @@ impl Draft for Received {
                     text.push_str(start);
                 }
                 self.blocks.insert(event.index.0, block);
-                Step::Grew(raw.get().len() + size_of::<Block>())
+                Progress::Grew(raw.get().len() + size_of::<Block>())
             }
             (Some(EventType::ContentBlockDelta), ..) => {
                 let mut kept = 0;
@@ -63,41 +67,45 @@ impl Draft for Received {
                     kept = size_of::<Block>();
                     Block { part: Part::Text(String::new()), input: String::new() }
                 });
-                Step::Grew(kept + block.extend(event.delta, text))
+                Progress::Grew(kept + block.extend(event.delta, text))
             }
             (Some(EventType::MessageDelta), ..) => {
-                self.stop_reason = event.delta.stop_reason.or(self.stop_reason);
+                self.stop_reason = event.delta.stop_reason.or(self.stop_reason.take());
                 self.stop_details = event.delta.stop_details.or(self.stop_details.take());
                 self.tokens.update(event.usage);
-                Step::Grew(0)
+                Progress::Grew(0)
             }
-            (Some(EventType::MessageStop), ..) => Step::End,
-            (Some(EventType::Error), ..) => Step::Error,
-            _ => Step::Grew(0),
+            (Some(EventType::MessageStop), ..) => Progress::End,
+            (Some(EventType::Error), ..) => Progress::Error,
+            _ => Progress::Grew(0),
         })
     }
 
-    fn finish(mut self: Box<Self>, call: &Call<'_>) -> Result<Reply, ModelError> {
-        let stop = match self.stop_reason {
+    fn finish(mut self: Box<Self>, outgoing: &Outgoing<'_>) -> Result<Reply, ModelError> {
+        let stop = match self.stop_reason.as_deref() {
             None if !self.has_content && self.blocks.is_empty() => {
                 return Err(ModelError::transport("the reply has no content"));
             }
-            None | Some(StopReason::Finished) => Stop::Done,
-            Some(StopReason::MaxTokens) => Stop::CutOff {
-                default_limit: call.request.max_tokens.is_none().then_some(DEFAULT_LIMIT),
-            },
-            Some(StopReason::ModelContextWindowExceeded) => Stop::CutOff { default_limit: None },
-            Some(StopReason::Refusal) => {
+            None | Some("end_turn" | "tool_use" | "stop_sequence") => Stop::Done,
+            Some("max_tokens") if outgoing.request.max_tokens.is_none() => {
+                Stop::CutOff { default_limit: outgoing.max_tokens() }
+            }
+            Some("max_tokens" | "model_context_window_exceeded" | "pause_turn") => {
+                Stop::CutOff { default_limit: None }
+            }
+            Some("refusal") => {
                 self.blocks.clear();
                 let reason = self.stop_details.and_then(|it| it.explanation.or(it.category));
                 Stop::Refused(reason.unwrap_or_else(|| "the model declined".into()))
             }
-            Some(StopReason::SchemaEnforcementFailed) => {
+            Some("schema_enforcement_failed") => {
                 return Err(ModelError::transport("the server could not enforce the schema"));
             }
+            Some(other) => unknown_stop(other),
         };
-        let parts = self.blocks.into_values().filter_map(|block| block.finish(call.provider));
-        Ok(Reply { parts: parts.collect(), stop, usage: self.tokens.into(), ..Reply::default() })
+        let parts = self.blocks.into_values().filter_map(|block| block.finish(outgoing.provider));
+        let (parts, usage) = (parts.collect(), self.tokens.into());
+        Ok(Reply { parts, stop, usage, id: self.id, model: self.model, ..Reply::default() })
     }
 }
 
@@ -154,7 +162,7 @@ impl Block {
             }
             Part::Opaque(Opaque { mut block, .. }) => {
                 // A tool that the server runs itself streams its input as well.
-                if let Some((old, new)) = block.get_mut("input").zip(self.input.parse().ok()) {
+                if let (Some(old), Ok(new)) = (block.get_mut("input"), self.input.parse()) {
                     *old = new;
                 }
                 Some(Part::Opaque(Opaque { provider: provider.into(), block }))

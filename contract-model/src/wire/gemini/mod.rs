@@ -2,6 +2,7 @@
 //!
 //! A signature belongs to one part. In a reply of ours it is an opaque part just before that one.
 
+mod chunk;
 mod reply;
 mod request;
 
@@ -9,7 +10,7 @@ use super::{Format, json};
 
 const SIGNATURE: &str = "thoughtSignature";
 
-pub(crate) const GEMINI: Format = Format {
-    write: |call| json::write(call, &request::Body::of(call)),
-    draft: || Box::<reply::Received>::default(),
+pub(super) const FORMAT: Format = Format {
+    write: |outgoing| json::write(outgoing, &request::Body::of(outgoing)?),
+    decoder: || Box::<reply::GeminiDecoder>::default(),
 };

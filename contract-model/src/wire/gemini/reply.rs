@@ -1,113 +1,61 @@
-//! A whole reply has the form of one chunk of a stream, so one reader serves both.
-
-use std::borrow::Cow;
-
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::json;
-use serde_json::value::RawValue;
 
 use super::SIGNATURE;
-use crate::ErrorKind;
+use super::chunk::Chunk;
 use crate::message::{Opaque, Part, ToolCall};
-use crate::wire::json::{self, Count, append, or_default};
-use crate::wire::{Call, Draft, Step};
-use crate::{ModelError, Reply, Stop, Usage};
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Chunk<'a> {
-    #[serde(borrow, default, deserialize_with = "or_default")]
-    candidates: Vec<Candidate<'a>>,
-    prompt_feedback: Option<Feedback>,
-    usage_metadata: Option<Tokens>,
-    error: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Feedback {
-    block_reason: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Candidate<'a> {
-    #[serde(default)]
-    index: Count,
-    #[serde(borrow)]
-    content: Option<Content<'a>>,
-    finish_reason: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Content<'a> {
-    #[serde(borrow, default, deserialize_with = "or_default")]
-    parts: Vec<Fields<'a>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Fields<'a> {
-    text: Option<String>,
-    thought: Option<bool>,
-    #[serde(borrow)]
-    thought_signature: Option<Cow<'a, str>>,
-    #[serde(borrow)]
-    function_call: Option<FunctionCall<'a>>,
-}
-
-#[derive(Deserialize)]
-struct FunctionCall<'a> {
-    id: Option<String>,
-    name: Option<String>,
-    #[serde(borrow)]
-    args: Option<&'a RawValue>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Tokens {
-    #[serde(rename = "promptTokenCount")]
-    prompt: Count,
-    #[serde(rename = "toolUsePromptTokenCount")]
-    tools: Count,
-    #[serde(rename = "cachedContentTokenCount")]
-    cached: Count,
-    #[serde(rename = "candidatesTokenCount")]
-    answer: Count,
-    #[serde(rename = "thoughtsTokenCount")]
-    thoughts: Count,
-}
+use crate::wire::json::{self, append};
+use crate::wire::{Decoder, Outgoing, Progress, unknown_stop};
+use crate::{ErrorKind, ModelError, Reply, Stop, Usage};
 
 #[derive(Default)]
-pub(super) struct Received {
+pub(super) struct GeminiDecoder {
     parts: Vec<Part>,
     finish: Option<String>,
+    finish_message: Option<String>,
+    continuation: Option<String>,
     usage: Usage,
+    /// What the requests before a continuation cost.
+    earlier_usage: Usage,
+    id: Option<String>,
+    model: Option<String>,
     /// Why the prompt was blocked, if it was.
     block_reason: Option<String>,
 }
 
-impl Received {
+impl GeminiDecoder {
     /// Adds a whole body, or with `streamed` one chunk.
-    fn add(&mut self, body: &[u8], mut streamed: Option<&mut String>) -> Result<Step, ModelError> {
-        let Chunk { candidates, prompt_feedback, usage_metadata, error } = json::read(body)?;
+    fn add(
+        &mut self,
+        body: &[u8],
+        mut streamed: Option<&mut String>,
+    ) -> Result<Progress, ModelError> {
+        let Chunk {
+            candidates,
+            prompt_feedback,
+            usage_metadata,
+            response_id,
+            model_version,
+            error,
+        } = json::read(body)?;
         if error.is_some() {
-            return Ok(Step::Error);
+            return Ok(Progress::Error);
         }
+        response_id.fill(&mut self.id);
+        model_version.fill(&mut self.model);
         if let Some(usage) = usage_metadata.map(Usage::from).filter(|usage| usage.total() > 0) {
             self.usage = usage;
         }
         self.block_reason = prompt_feedback.and_then(|feedback| feedback.block_reason);
         if self.block_reason.is_some() {
-            return Ok(Step::End);
+            return Ok(Progress::End);
         }
         let Some(candidate) = candidates.into_iter().find(|it| it.index.0 == 0) else {
-            return Ok(Step::Grew(0));
+            return Ok(Progress::Grew(0));
         };
         let finish = candidate.finish_reason.filter(|it| !matches!(&**it, "" | UNSPECIFIED));
         self.finish = finish.or(self.finish.take());
+        self.finish_message = candidate.finish_message.or(self.finish_message.take());
+        self.continuation = candidate.continuation_token.or(self.continuation.take());
 
         let mut size = 0;
         for fields in candidate.content.into_iter().flat_map(|content| content.parts) {
@@ -126,7 +74,7 @@ impl Received {
             });
             size += self.add_part(text, call, fields.thought_signature.as_deref());
         }
-        Ok(Step::Grew(size))
+        Ok(Progress::Grew(size))
     }
 
     fn add_part(&mut self, text: String, call: Option<ToolCall>, signature: Option<&str>) -> usize {
@@ -154,14 +102,14 @@ impl Received {
     }
 }
 
-impl Draft for Received {
-    fn add_body(&mut self, body: &[u8]) -> Result<Step, ModelError> {
+impl Decoder for GeminiDecoder {
+    fn add_body(&mut self, body: &[u8]) -> Result<Progress, ModelError> {
         self.add(body, None)
     }
 
-    fn add_event(&mut self, data: &[u8], text: &mut String) -> Result<Step, ModelError> {
+    fn add_event(&mut self, data: &[u8], text: &mut String) -> Result<Progress, ModelError> {
         // Only proxies send this, and it does not say that the reply is whole.
-        if data.trim_ascii() == b"[DONE]" { Ok(Step::Grew(0)) } else { self.add(data, Some(text)) }
+        if json::is_done_marker(data) { Ok(Progress::Grew(0)) } else { self.add(data, Some(text)) }
     }
 
     /// Counts may yet follow the reason for the end, so that does not end the stream.
@@ -169,54 +117,58 @@ impl Draft for Received {
         self.finish.is_some()
     }
 
-    fn finish(mut self: Box<Self>, call: &Call<'_>) -> Result<Reply, ModelError> {
+    fn take_continuation(&mut self) -> Option<String> {
+        if self.finish.as_deref() != Some("CONTINUATION") {
+            return None;
+        }
+        let token = self.continuation.take()?;
+        self.finish = None;
+        self.earlier_usage += std::mem::take(&mut self.usage);
+        Some(token)
+    }
+
+    fn finish(mut self: Box<Self>, outgoing: &Outgoing<'_>) -> Result<Reply, ModelError> {
         let stop = match (self.block_reason, self.finish) {
             (Some(reason), _) => Stop::Refused(format!("the prompt was blocked: {reason}")),
-            (None, Some(reason)) => stop(&reason)?,
-            (None, None) if self.parts.is_empty() => {
+            (None, Some(reason)) => stop(&reason, self.finish_message)?,
+            (None, None) if self.parts.is_empty() || outgoing.continuation.is_some() => {
                 return Err(ModelError::transport("the reply has no candidates"));
             }
             (None, None) => Stop::Done,
         };
         for part in &mut self.parts {
             if let Part::Opaque(opaque) = part {
-                call.provider.clone_into(&mut opaque.provider);
+                outgoing.provider.clone_into(&mut opaque.provider);
             }
         }
-        Ok(Reply { parts: self.parts, stop, usage: self.usage, ..Reply::default() })
+        let (parts, usage) = (self.parts, self.earlier_usage + self.usage);
+        Ok(Reply { parts, stop, usage, id: self.id, model: self.model, ..Reply::default() })
     }
 }
 
 const UNSPECIFIED: &str = "FINISH_REASON_UNSPECIFIED";
 
-fn stop(reason: &str) -> Result<Stop, ModelError> {
-    let blocked = || Ok(Stop::Refused(format!("the reply was blocked: {reason}")));
+fn stop(reason: &str, message: Option<String>) -> Result<Stop, ModelError> {
     let failed = |kind| Err(ModelError::new(kind, format!("the reply ended with {reason}")));
-    match reason {
-        "MAX_TOKENS" => Ok(Stop::CutOff { default_limit: None }),
-        "SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" | "LANGUAGE" => {
-            blocked()
+    Ok(match reason {
+        "STOP" => Stop::Done,
+        "MAX_TOKENS" | "CONTINUATION" => Stop::CutOff { default_limit: None },
+        "SAFETY"
+        | "RECITATION"
+        | "BLOCKLIST"
+        | "PROHIBITED_CONTENT"
+        | "SPII"
+        | "LANGUAGE"
+        | "MODEL_ARMOR"
+        | "IMAGE_SAFETY"
+        | "IMAGE_PROHIBITED_CONTENT"
+        | "IMAGE_RECITATION" => Stop::Refused(format!("the reply was blocked: {reason}")),
+        "MALFORMED_FUNCTION_CALL" | "UNEXPECTED_TOOL_CALL" | "TOO_MANY_TOOL_CALLS" => {
+            Stop::BadToolCall(message.unwrap_or_else(|| reason.to_owned()))
         }
-        _ if reason.starts_with("IMAGE_") => blocked(),
-        "MISSING_THOUGHT_SIGNATURE" => failed(ErrorKind::Rejected),
+        "MISSING_THOUGHT_SIGNATURE" => return failed(ErrorKind::Rejected),
         // The server withholds what went wrong, so there is nothing to remedy.
-        "MALFORMED_FUNCTION_CALL"
-        | "MALFORMED_RESPONSE"
-        | "UNEXPECTED_TOOL_CALL"
-        | "TOO_MANY_TOOL_CALLS"
-        | "OTHER" => failed(ErrorKind::Transport),
-        _ => Ok(Stop::Done),
-    }
-}
-
-impl From<Tokens> for Usage {
-    fn from(tokens: Tokens) -> Self {
-        Self {
-            cache_write: 0,
-            input: tokens.prompt.0.saturating_add(tokens.tools.0),
-            output: tokens.answer.0.saturating_add(tokens.thoughts.0),
-            cached: tokens.cached.0,
-            reasoning: tokens.thoughts.0,
-        }
-    }
+        "MALFORMED_RESPONSE" | "OTHER" => return failed(ErrorKind::Transport),
+        other => unknown_stop(other),
+    })
 }

@@ -102,7 +102,7 @@ async fn a_server_that_is_not_listening_is_named() {
 
 #[tokio::test]
 async fn a_silent_server_times_out_whoever_keeps_the_time() {
-    let client = reqwest::Client::builder().no_proxy().timeout(millis(50)).build().unwrap();
+    let client = |client: reqwest::ClientBuilder| client.no_proxy().timeout(millis(50));
     let server = Server::script([Response::silence()]);
     for builder in
         [server.builder(OPENAI).timeout(millis(50)), server.builder(OPENAI).client(client)]

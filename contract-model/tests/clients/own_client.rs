@@ -5,7 +5,7 @@ use contract_runtime::{CallExt, ErrorKind, Model};
 use contract_tests::server::{Response, Server};
 use serde_json::json;
 
-use crate::{Fake, OPENAI, ask, contract, fault};
+use crate::{Fake, OPENAI, ask, contract};
 
 #[tokio::test(start_paused = true)]
 async fn the_class_of_an_error_decides_what_is_sent_again() {
@@ -13,7 +13,7 @@ async fn the_class_of_an_error_decides_what_is_sent_again() {
     for (kind, requests) in
         [(Transport, 8), (RateLimited, 8), (Timeout, 2), (Auth, 1), (Quota, 1), (Rejected, 1)]
     {
-        let fake = Fake::failing(fault(kind));
+        let fake = Fake::failing(ModelError::new(kind, "no luck"));
         assert_eq!((ask(&fake.model).await.unwrap_err().kind(), fake.requests()), (kind, requests));
     }
 }

@@ -1,11 +1,10 @@
 //! Ollama shortens an overlong prompt, and answers as if it had read it all.
 
-use crate::ErrorKind;
 use crate::message::{Part, Turn};
 use crate::{ModelError, Request};
 
 /// How Ollama signs its replies, whatever prefix it is reached by.
-pub(super) const FINGERPRINT: &str = r#""fp_ollama""#;
+pub(super) const FINGERPRINT: &str = "fp_ollama";
 
 /// No server's context is smaller.
 const SMALLEST_CONTEXT: usize = 512;
@@ -31,5 +30,5 @@ pub(super) fn check(request: &Request, read: u64) -> Result<(), ModelError> {
         "the server read {read} tokens of a prompt that has at least {least}: \
          raise its context length (OLLAMA_CONTEXT_LENGTH)"
     );
-    Err(ModelError::new(ErrorKind::Rejected, message))
+    Err(ModelError::prompt_too_long(message))
 }

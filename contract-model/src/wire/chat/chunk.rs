@@ -7,50 +7,41 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::Usage;
-use crate::wire::json::{Count, or_default};
+use crate::wire::json::{Count, Lazy, or_default};
+use crate::wire::usage::OpenAiUsage;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub(super) struct Chunk<'a> {
-    #[serde(borrow, default, deserialize_with = "or_default")]
-    pub(super) choices: Vec<Choice<'a>>,
-    pub(super) usage: Option<Counts>,
-    pub(super) error: Option<IgnoredAny>,
-    pub(super) x_groq: Option<Groq>,
     #[serde(borrow)]
-    pub(super) system_fingerprint: Option<&'a RawValue>,
+    pub(super) id: Lazy<'a>,
+    pub(super) model: Lazy<'a>,
+    pub(super) system_fingerprint: Lazy<'a>,
+    #[serde(deserialize_with = "or_default")]
+    pub(super) choices: Vec<Completion<'a>>,
+    pub(super) usage: Option<OpenAiUsage>,
+    pub(super) error: Option<IgnoredAny>,
+    #[serde(deserialize_with = "or_default")]
+    pub(super) x_groq: Groq,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(super) struct Groq {
-    pub(super) usage: Option<Counts>,
+    pub(super) usage: Option<OpenAiUsage>,
     pub(super) error: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Choice<'a> {
+pub(super) struct Completion<'a> {
     #[serde(default)]
     pub(super) index: Count,
     #[serde(borrow)]
     pub(super) message: Option<Message<'a>>,
     #[serde(borrow)]
     pub(super) delta: Option<Message<'a>>,
-    pub(super) finish_reason: Option<Finish>,
+    #[serde(default)]
+    pub(super) finish_reason: Lazy<'a>,
     pub(super) error: Option<IgnoredAny>,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Finish {
-    #[serde(alias = "max_tokens", alias = "model_length")]
-    Length,
-    ContentFilter,
-    #[serde(alias = "insufficient_system_resource", alias = "aborted", alias = "abort")]
-    Error,
-    #[serde(rename = "")]
-    NotYet,
-    #[serde(other)]
-    Stop,
 }
 
 #[derive(Default, Deserialize)]
@@ -61,6 +52,7 @@ pub(super) struct Message<'a> {
     pub(super) reasoning_content: Content,
     pub(super) reasoning: Content,
     pub(super) reasoning_details: Option<Vec<Map<String, Value>>>,
+    pub(super) extra_content: Option<Value>,
     #[serde(borrow)]
     pub(super) tool_calls: Option<Vec<Fragment<'a>>>,
 }
@@ -70,6 +62,8 @@ pub(super) struct Message<'a> {
 pub(super) struct Fragment<'a> {
     pub(super) index: Option<u64>,
     pub(super) id: Option<String>,
+    /// Gemini's signature.
+    pub(super) extra_content: Option<Value>,
     #[serde(borrow, default, deserialize_with = "or_default")]
     pub(super) function: Function<'a>,
 }
@@ -77,41 +71,8 @@ pub(super) struct Fragment<'a> {
 #[derive(Default, Deserialize)]
 pub(super) struct Function<'a> {
     pub(super) name: Option<String>,
-    /// A string of JSON, or from some servers the object itself.
     #[serde(borrow)]
     pub(super) arguments: Option<&'a RawValue>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Counts {
-    prompt_tokens: Count,
-    completion_tokens: Count,
-    prompt_cache_hit_tokens: Count,
-    #[serde(deserialize_with = "or_default")]
-    prompt_tokens_details: Details,
-    #[serde(deserialize_with = "or_default")]
-    completion_tokens_details: Details,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Details {
-    cached_tokens: Count,
-    reasoning_tokens: Count,
-}
-
-impl From<Counts> for Usage {
-    fn from(tokens: Counts) -> Self {
-        let cached = tokens.prompt_tokens_details.cached_tokens;
-        Self {
-            cache_write: 0,
-            input: tokens.prompt_tokens.0,
-            output: tokens.completion_tokens.0,
-            cached: cached.0.max(tokens.prompt_cache_hit_tokens.0),
-            reasoning: tokens.completion_tokens_details.reasoning_tokens.0,
-        }
-    }
 }
 
 /// Text that may come as a string, as null or as a list of parts.

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use contract_runtime::{CallExt, ErrorKind, Model};
 use contract_tests::fixtures::rerun_with;
 use contract_tests::server::{KEY, Response, Server};
+use reqwest::redirect::Policy;
 use serde_json::json;
 use tracing::field::Field;
 use tracing::span::{Attributes, Id, Record};
@@ -101,15 +102,13 @@ async fn a_redirect_is_never_followed() {
     let target = Server::script([Response::chat("Hi.")]);
     for status in [301, 302, 303, 307, 308] {
         let server = Server::script([Response::new(status, "").header("location", target.url())]);
-        let error = ask(&server.model("anthropic/test")).await.unwrap_err();
-        assert_eq!((error.kind(), server.requests().len()), (ErrorKind::Config, 1));
-    }
-    for status in [307, 308] {
-        let server = Server::script([Response::new(status, "").header("location", target.url())]);
-        let follows = reqwest::Client::builder().no_proxy().build().unwrap();
-        let model = server.builder("anthropic/test").client(follows).build().unwrap();
-        assert_eq!(ask(&model).await.unwrap_err().kind(), ErrorKind::Config);
-        assert!(server.requests()[0].header("content-length").is_some());
+        let ours = server.builder("anthropic/test");
+        let following = ours.clone().client(|it| it.no_proxy().redirect(Policy::limited(5)));
+        for builder in [ours, following] {
+            let error = ask(&builder.build().unwrap()).await.unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Config);
+        }
+        assert_eq!(server.requests().len(), 2);
     }
     assert!(target.requests().is_empty());
 }

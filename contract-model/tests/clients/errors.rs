@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use contract_runtime::model::ModelError;
 use contract_runtime::{Contract, ErrorKind};
 use contract_tests::fixtures::rerun_with;
 use contract_tests::server::{Response, Server};
@@ -11,20 +13,24 @@ use tracing::field::Field;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::registry::Registry;
 
-use crate::{Fake, OPENAI, ask, contract, fault, millis, seconds, throttled};
+use crate::{Fake, OPENAI, ask, contract, seconds};
+
+fn throttled(wait: Duration) -> ModelError {
+    ModelError::new(ErrorKind::RateLimited, "no luck").with_retry_after(wait)
+}
 
 #[tokio::test]
 async fn an_error_gives_the_status_the_request_id_and_the_wait() {
-    let busy = Response::error(429, "slow down").header("retry-after", 90);
+    let busy = Response::error(429, "slow down").header("retry-after", 9000);
     let server = Server::script([busy.header("x-request-id", "req-7")]);
     let error = ask(&server.model(OPENAI)).await.unwrap_err();
     let cause = error.model_error().unwrap();
     assert_eq!(
         (cause.status(), cause.request_id(), cause.retry_after()),
-        (Some(429), Some("req-7"), Some(seconds(90)))
+        (Some(429), Some("req-7"), Some(seconds(9000)))
     );
 
-    let model = Fake::healthy(millis(1)).model;
+    let model = Fake::new(|_| None).model;
     let error = Contract::<u8>::new("Count.").conversation("Hello.").model(model).tries(0).ask();
     assert!(error.await.unwrap_err().model_error().is_none());
 }
@@ -71,8 +77,11 @@ async fn each_resend_is_logged_without_the_providers_text() {
     }
     let lines = Lines::default();
     let _guard = tracing::subscriber::set_default(Registry::default().with(lines.clone()));
-    let faults = [fault(ErrorKind::Transport).with_retry_after(seconds(1)), throttled(seconds(2))];
-    ask(&Fake::new(millis(1), move |n| faults.get(n).cloned()).model).await.unwrap();
+    let faults = [
+        ModelError::new(ErrorKind::Transport, "no luck").with_retry_after(seconds(1)),
+        throttled(seconds(2)),
+    ];
+    ask(&Fake::new(move |n| faults.get(n).cloned()).model).await.unwrap();
     assert_eq!(
         *lines.0.lock().unwrap(),
         [

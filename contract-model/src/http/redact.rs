@@ -1,0 +1,87 @@
+//! How much of a provider's message an error may show.
+//!
+//! The user's text is all in the request, so it can be taken out by comparing. The model's is not,
+//! so a message is shown only if its status says that the model had written nothing.
+
+use contract_reader::Input;
+
+use crate::error::SHOWN;
+use crate::message::{Media, MediaKind, MediaSource, Part, Turn};
+use crate::{ErrorKind, ModelError, Request};
+
+const GAP: &str = "…";
+
+/// Words that are shown even if the request has them. They tell nothing of it, and a message means
+/// little without them.
+const COMMON_WORDS: [&str; 24] = [
+    "a", "an", "and", "are", "be", "by", "cannot", "does", "for", "in", "is", "it", "must", "no",
+    "not", "of", "on", "only", "or", "the", "this", "to", "too", "with",
+];
+
+/// Puts the safe part of the provider's message in place of our own general one.
+pub(super) fn show_what_is_safe(mut error: ModelError, request: &Request) -> ModelError {
+    let details = &mut *error.0;
+    let Some(complaint) = &details.complaint else { return error };
+    let is_before_generation = match complaint.status {
+        400..500 => details.kind != ErrorKind::Transport,
+        status => matches!(status, 501 | 503 | 529),
+    };
+    if is_before_generation {
+        let shown = without_quotes(&complaint.message, &all_text(request));
+        if shown.contains(char::is_alphanumeric) {
+            details.message = shown;
+        }
+    }
+    error
+}
+
+/// `message` without any word that is in `private`, even as a part of a longer one:
+/// `Bad value 'Ada Lovel...' for role` becomes `Bad value '…...' for role`.
+fn without_quotes(message: &str, private: &str) -> String {
+    // From one of these on, text may be encoded, as `\u00e9` or `%20` is, and defy comparing.
+    let is_plain = |c: char| c.is_ascii() && !matches!(c, '{' | '\\' | '%' | '&');
+    let end = message.find(|c| !is_plain(c)).unwrap_or(message.len()).min(SHOWN);
+    let (mut rest, cut) = message.split_at(end);
+
+    let mut shown = String::new();
+    while let Some(start) = rest.find(|c: char| c.is_ascii_alphanumeric()) {
+        let (between, word) = rest.split_at(start);
+        let length = word.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(word.len());
+        let (word, after) = word.split_at(length);
+        let lower = word.to_ascii_lowercase();
+        if COMMON_WORDS.contains(&&*lower) || !private.contains(&lower) {
+            shown.extend([between, word]);
+        } else if !shown.ends_with(GAP) {
+            shown.extend([between, GAP]);
+        }
+        rest = after;
+    }
+    shown + rest + if cut.is_empty() { "" } else { GAP }
+}
+
+/// Everything of the user's or the model's that is in the request, in lower case.
+fn all_text(request: &Request) -> String {
+    let mut all = request.texts().join("\n");
+    for part in request.turns.iter().flat_map(Turn::parts) {
+        match part {
+            Part::Text(_) => {}
+            Part::Media(media) => push_media(&mut all, media),
+            Part::ToolCall(call) => all.extend(["\n", &call.arguments]),
+            Part::ToolResult(result) => result.media.iter().for_each(|it| push_media(&mut all, it)),
+            Part::Opaque(opaque) => all.extend(["\n", &opaque.block.to_string()]),
+        }
+    }
+    for tool in &request.tools {
+        all.extend(["\n", &tool.description, "\n", tool.parameters.notation()]);
+    }
+    all.make_ascii_lowercase();
+    all
+}
+
+fn push_media(all: &mut String, media: &Media) {
+    match (media.kind(), media.source()) {
+        (MediaKind::Text(text), _) => all.extend(["\n", &text]),
+        (_, MediaSource::Url(url)) => all.extend(["\n", url]),
+        (_, MediaSource::Base64(data)) => all.extend(["\n", &**data]),
+    }
+}

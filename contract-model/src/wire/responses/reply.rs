@@ -1,0 +1,213 @@
+use std::borrow::Cow;
+
+use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
+
+use super::event::{Event, OutputItem, OutputPart, Response};
+use super::{LABELS, Labels};
+use crate::message::{Opaque, Part, ToolCall};
+use crate::wire::json::{self, Lazy};
+use crate::wire::{Decoder, Outgoing, Progress, unknown_stop};
+use crate::{ModelError, Reply, Stop};
+
+/// The phase of a message in which the model says what it is about to do.
+const COMMENTARY: &str = "commentary";
+
+#[derive(Default)]
+pub(super) struct ResponsesDecoder {
+    /// Its id, model and usage.
+    reply: Reply,
+    /// `None` until a whole response has come.
+    stop: Option<Stop>,
+    items: Vec<Item>,
+    refusal: String,
+    /// The index of the commentary that is being streamed, whose text is no part of the answer.
+    commentary: Option<u64>,
+    /// The streamed text that no finished item has repeated yet.
+    unconfirmed: String,
+}
+
+enum Item {
+    Reasoning(Value),
+    Message(String, Labels),
+    Call(ToolCall, Labels),
+}
+
+impl ResponsesDecoder {
+    fn add_item(&mut self, raw: &RawValue) -> Result<(), ModelError> {
+        let item: OutputItem<'_> = json::read(raw.get().as_bytes())?;
+        let owned = |field: Lazy<'_>| field.get().map(Cow::into_owned);
+        // An id matters only to reasoning, which names the items that follow it.
+        let follows_reasoning = matches!(self.items.first(), Some(Item::Reasoning(_)));
+        let labels = Labels {
+            id: if follows_reasoning { owned(item.id) } else { None },
+            phase: owned(item.phase),
+        };
+        match item.r#type.get().as_deref() {
+            Some("message") => {
+                let text = self.read_content(item.content)?;
+                self.items.push(Item::Message(text, labels));
+            }
+            Some("function_call") => {
+                let id = owned(item.call_id).unwrap_or_default();
+                let name = owned(item.name).unwrap_or_default();
+                let call = ToolCall::new(id, name, json::received_arguments(item.arguments));
+                self.items.push(Item::Call(call, labels));
+            }
+            Some("reasoning") => {
+                let mut fields: Map<String, Value> = json::read(raw.get().as_bytes())?;
+                fields.retain(|_, value| !value.is_null());
+                // With neither of these it only points to something that the server has not stored.
+                let has_text =
+                    fields.get("content").is_some_and(|content| content.get(0).is_some());
+                if has_text || item.encrypted_content.get().is_some() {
+                    self.items.push(Item::Reasoning(fields.into()));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Gives a message's text, and keeps its refusal.
+    fn read_content(&mut self, content: Option<&RawValue>) -> Result<String, ModelError> {
+        let content = content.map_or("[]", RawValue::get);
+        if content.starts_with('"') {
+            return json::read(content.as_bytes());
+        }
+        let mut text = String::new();
+        for part in json::read::<Vec<OutputPart<'_>>>(content.as_bytes())? {
+            match part.r#type.get().as_deref() {
+                None | Some("output_text" | "text") => {
+                    json::append(&mut text, part.text.get().unwrap_or_default().into_owned());
+                }
+                Some("refusal") => {
+                    self.refusal += &part.refusal.get().unwrap_or("the model declined".into());
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(text)
+    }
+
+    /// Adds a whole response. `implied` is its status if it gives none.
+    fn add_response(&mut self, body: &[u8], implied: &str) -> Result<Progress, ModelError> {
+        let response: Response<'_> = json::read(body)?;
+        let status = response.status.get();
+        if response.error.is_some() || status.as_deref() == Some("failed") {
+            return Ok(Progress::Error);
+        }
+        if status.is_none() && response.output.is_none() {
+            return Err(ModelError::transport("the reply has no output"));
+        }
+        response.id.fill(&mut self.reply.id);
+        response.model.fill(&mut self.reply.model);
+        self.reply.usage = response.usage.unwrap_or_default().into();
+
+        // Some servers do not repeat the items that they have streamed.
+        let output = response.output.unwrap_or_default();
+        if !output.is_empty() {
+            self.items.clear();
+            self.refusal.clear();
+        } else if !self.unconfirmed.is_empty() {
+            self.items
+                .push(Item::Message(std::mem::take(&mut self.unconfirmed), Labels::default()));
+        }
+        for item in output {
+            self.add_item(item)?;
+        }
+        let reason = response.incomplete_details.reason.get();
+        self.stop = Some(stop(status.as_deref().unwrap_or(implied), reason.as_deref()));
+        Ok(Progress::End)
+    }
+}
+
+fn stop(status: &str, incomplete_reason: Option<&str>) -> Stop {
+    match incomplete_reason.unwrap_or(status) {
+        "completed" => Stop::Done,
+        "max_output_tokens" | "max_tokens" | "length" => Stop::CutOff { default_limit: None },
+        "content_filter" => Stop::Refused("the content filter stopped it".into()),
+        other => unknown_stop(other),
+    }
+}
+
+impl Decoder for ResponsesDecoder {
+    fn add_body(&mut self, body: &[u8]) -> Result<Progress, ModelError> {
+        self.add_response(body, "completed")
+    }
+
+    fn add_event(&mut self, data: &[u8], text: &mut String) -> Result<Progress, ModelError> {
+        if json::is_done_marker(data) {
+            return Ok(Progress::Grew(0));
+        }
+        let event: Event<'_> = json::read(data)?;
+        let kind = event.r#type.get().unwrap_or_default();
+        if event.error.is_some() || kind == "error" || kind == "response.failed" {
+            return Ok(Progress::Error);
+        }
+        let (index, delta) = (event.output_index.0, event.delta.get().unwrap_or_default());
+        match (&*kind, event.item, event.response) {
+            ("response.output_text.delta", ..) if self.commentary != Some(index) => {
+                text.push_str(&delta);
+                self.unconfirmed.push_str(&delta);
+            }
+            ("response.output_item.added", Some(item), _) => {
+                let OutputItem { phase, .. } = json::read(item.get().as_bytes())?;
+                self.commentary = (phase.get().as_deref() == Some(COMMENTARY)).then_some(index);
+            }
+            ("response.output_item.done", Some(item), _) => {
+                self.add_item(item)?;
+                if matches!(self.items.last(), Some(Item::Message(..))) {
+                    self.unconfirmed.clear();
+                }
+            }
+            ("response.completed" | "response.done", _, Some(response)) => {
+                return self.add_response(response.get().as_bytes(), "completed");
+            }
+            ("response.incomplete", _, Some(response)) => {
+                return self.add_response(response.get().as_bytes(), "incomplete");
+            }
+            _ => {}
+        }
+        Ok(Progress::Grew(delta.len() + event.item.map_or(0, |item| item.get().len())))
+    }
+
+    fn finish(self: Box<Self>, outgoing: &Outgoing<'_>) -> Result<Reply, ModelError> {
+        let stop = match self.stop {
+            None => return Err(ModelError::transport("the reply has no output")),
+            Some(_) if !self.refusal.is_empty() => Stop::Refused(self.refusal),
+            Some(stop) => stop,
+        };
+        let opaque = |block| Part::Opaque(Opaque { provider: outgoing.provider.into(), block });
+        let has_calls = self.items.iter().any(|item| matches!(item, Item::Call(..)));
+        let mut parts = Vec::with_capacity(self.items.len());
+        for item in self.items {
+            let (part, labels) = match item {
+                Item::Reasoning(item) => (opaque(item), Labels::default()),
+                Item::Message(text, _) if text.is_empty() => continue,
+                // Beside calls, text is a preamble in every format. Elsewhere it would be the answer.
+                Item::Message(text, labels)
+                    if !has_calls && labels.phase.as_deref() == Some(COMMENTARY) =>
+                {
+                    (opaque(commentary(&text, labels)), Labels::default())
+                }
+                Item::Message(text, labels) => (Part::Text(text), labels),
+                Item::Call(call, labels) => (json::tool_call(call), labels),
+            };
+            if labels.id.is_some() || labels.phase.is_some() {
+                parts.push(opaque(json!({ LABELS: labels })));
+            }
+            parts.push(part);
+        }
+        Ok(Reply { parts, stop, ..self.reply })
+    }
+}
+
+/// The item that takes commentary back to the model.
+fn commentary(text: &str, labels: Labels) -> Value {
+    let mut item = json!(labels);
+    item["type"] = "message".into();
+    item["role"] = "assistant".into();
+    item["content"] = json!([{"type": "output_text", "text": text, "annotations": []}]);
+    item
+}
