@@ -87,21 +87,18 @@ fn read_with(shape: &Shape, reply: &str, decode: Decode<'_>) -> Result<Vec<Repai
     let mut scanner = Scanner::new(&text);
     find::scan(&mut scanner)?;
     let word = find::word(&scanner, Guide::new(shape))?;
-    let (mut decoder, mut aliases) = (Decoder::new(decode), Vec::new());
+    let (mut decoder, mut aliases) = (Decoder::new(decode, shape), Vec::new());
     loop {
         let guide = Guide { shape, aliases: &aliases };
         let Answer { value, mut fit, repairs, is_sole } =
             find::answer(&scanner, word.as_ref(), guide)?;
-        if fit.is_untouched() && decoder.decode(value).is_ok() {
+        if fit.is_untouched() && decoder.takes(value) {
             return Ok(repairs.listed());
         }
         let mut draft = Draft::new(value, &mut fit, shape);
-        if !fit.is_costly_to_reject() {
-            if let Some(alias) = decoder.find_alias(&mut draft, guide)? {
-                aliases.push(alias);
-                continue;
-            }
-            decoder.mark_objections(&mut draft);
+        if let Some(alias) = decoder.examine(&mut draft, guide)? {
+            aliases.push(alias);
+            continue;
         }
         return conclude(draft, repairs.listed(), is_sole);
     }
@@ -125,7 +122,7 @@ fn conclude(
         for ((_, mark), Pointer { real, masked }) in marks.into_iter().zip(pointers) {
             match mark {
                 Mark::Repair(kind) => repairs.push(Repair::new(kind, real)),
-                Mark::UnknownKey(_) | Mark::UnknownName(_) => {}
+                Mark::Question(_) => {}
                 Mark::Violation(violation) => violations.push(violation.under(&real, &masked)),
             }
         }

@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use indexmap::IndexMap;
 
 use super::Shape;
-use super::node::{Kind, Node, NodeId, Object, Others, Union};
+use super::node::{Condition, Kind, Node, NodeId, Object, Others, Union};
 
 /// Up to about this many bytes, a type is repeated and not named.
 const SMALL: usize = 48;
@@ -23,7 +23,7 @@ pub(super) type Names = IndexMap<NodeId, String>;
 
 impl Shape {
     /// Whether any of these nodes lists `null`.
-    pub(super) fn allows_null(&self, nodes: &[NodeId]) -> bool {
+    pub(crate) fn allows_null(&self, nodes: &[NodeId]) -> bool {
         let mut alternatives = self.alternatives(nodes, |_| None).into_iter();
         alternatives.any(|id| matches!(self.node(id).kind, Kind::Null))
     }
@@ -34,7 +34,7 @@ impl Shape {
 
     /// What a value at these nodes may be: the nodes, with each union replaced by its branches.
     /// `pick` may narrow a union down to one of them.
-    pub(super) fn alternatives(
+    pub(crate) fn alternatives(
         &self,
         nodes: &[NodeId],
         pick: impl Fn(&Union) -> Option<NodeId>,
@@ -97,7 +97,12 @@ fn identifier(name: &str) -> String {
 }
 
 impl Node {
-    pub(super) fn children(&self) -> Box<dyn Iterator<Item = NodeId> + '_> {
+    /// The nodes that are written as parts of this one.
+    pub(super) fn children(&self) -> impl Iterator<Item = NodeId> {
+        self.members().chain(self.conditions.iter().flat_map(|condition| condition.nodes()))
+    }
+
+    fn members(&self) -> Box<dyn Iterator<Item = NodeId> + '_> {
         match &self.kind {
             Kind::List(list) => Box::new(list.prefix.iter().copied().chain([list.rest])),
             Kind::Object(object) => {
@@ -133,6 +138,18 @@ impl Node {
             _ => 0,
         };
         NODE + doc(&self.doc) + text
+    }
+}
+
+impl Condition {
+    fn nodes(self) -> impl Iterator<Item = NodeId> {
+        let nodes = match self {
+            Self::Also(id) | Self::Not(id) | Self::Contains { item: id, .. } => {
+                [Some(id), None, None]
+            }
+            Self::If { test, then, otherwise } => [Some(test), then, otherwise],
+        };
+        nodes.into_iter().flatten()
     }
 }
 

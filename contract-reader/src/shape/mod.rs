@@ -8,12 +8,15 @@ mod cache;
 mod compile;
 mod dialect;
 mod graph;
+mod hint;
 mod narrow;
 pub(crate) mod node;
 mod notation;
 mod order;
 mod patch;
+pub(crate) mod pattern;
 mod rules;
+pub(crate) mod types;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -24,7 +27,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use compile::{Origin, compile};
 pub use dialect::Dialect;
-use node::{Kind, Node, NodeId};
+use node::{Field, Kind, Node, NodeId, Selection};
 
 /// What an answer must look like: a compiled JSON Schema. Cheap to clone.
 #[derive(Clone)]
@@ -34,10 +37,17 @@ struct Compiled {
     schema: Value,
     nodes: Vec<Node>,
     root: NodeId,
+    lazy: Lazy,
+}
+
+/// What is worked out from a shape on first use.
+#[derive(Default)]
+struct Lazy {
     allows_null: OnceLock<bool>,
+    has_untagged: OnceLock<bool>,
+    may_flatten_option: OnceLock<bool>,
     notation: OnceLock<String>,
-    /// One for each [`Dialect`].
-    native: [OnceLock<Option<Box<RawValue>>>; 4],
+    native: dialect::Natives,
     parameters: OnceLock<Box<RawValue>>,
     /// This schema merged with each return type that it was used with.
     narrowed: cache::ByType,
@@ -78,17 +88,7 @@ impl Shape {
     }
 
     fn assemble(schema: Value, nodes: Vec<Node>, root: NodeId) -> Self {
-        let (allows_null, notation, native, parameters, narrowed) = Default::default();
-        Self(Arc::new(Compiled {
-            schema,
-            nodes,
-            root,
-            allows_null,
-            notation,
-            native,
-            parameters,
-            narrowed,
-        }))
+        Self(Arc::new(Compiled { schema, nodes, root, lazy: Lazy::default() }))
     }
 
     /// For a shape that is still being made, and so has no other handle.
@@ -109,34 +109,53 @@ impl Shape {
 
     /// The compact, TypeScript-like notation that prompts use.
     pub fn notation(&self) -> &str {
-        self.0.notation.get_or_init(|| notation::full(self))
+        self.0.lazy.notation.get_or_init(|| notation::full(self))
     }
 
     /// The schema in a provider's subset, or `None` if the type does not fit it.
     pub fn native(&self, dialect: Dialect) -> Option<&RawValue> {
         let lower = || to_raw_value(&dialect::native(self, dialect)?).ok();
-        self.0.native[dialect as usize].get_or_init(lower).as_deref()
+        self.0.lazy.native.of(dialect).get_or_init(lower).as_deref()
     }
 
-    /// The schema as a tool's declaration gives it.
+    /// The schema as a tool's declaration gives it. Providers want a plain object at the top, so a
+    /// union there becomes one object with the fields of all its variants.
     pub fn tool_parameters(&self) -> &RawValue {
-        let declare = || to_raw_value(&dialect::parameters(self.schema())).unwrap_or_default();
-        self.0.parameters.get_or_init(declare)
+        let declare = || to_raw_value(&dialect::parameters(self)).unwrap_or_default();
+        self.0.lazy.parameters.get_or_init(declare)
     }
 
     /// Whether `null` is one of several things that the answer may be, as for an `Option`.
     pub fn is_nullable(&self) -> bool {
         let is_union = matches!(self.node(self.root()).kind, Kind::Union(_));
-        is_union && *self.0.allows_null.get_or_init(|| self.allows_null(&[self.root()]))
+        is_union && *self.0.lazy.allows_null.get_or_init(|| self.allows_null(&[self.root()]))
+    }
+
+    /// Whether any object in the shape, at any depth, declares a field of this name.
+    pub fn has_field(&self, name: &str) -> bool {
+        self.field_names().any(|field| field == name)
     }
 
     /// The name of each field of each of its structs.
     pub(crate) fn field_names(&self) -> impl Iterator<Item = &str> {
-        let fields = self.0.nodes.iter().flat_map(|node| match &node.kind {
-            Kind::Object(object) => &object.fields[..],
-            _ => &[],
-        });
-        fields.map(|field| field.name.as_str())
+        self.fields().map(|field| field.name.as_str())
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &Field> {
+        let objects = self.0.nodes.iter().filter_map(|node| node.kind.as_object());
+        objects.flat_map(|object| &object.fields)
+    }
+
+    /// Whether there is an untagged enum in it, or a flattened `Option` of an enum.
+    pub(crate) fn has_untagged(&self) -> bool {
+        let is_untagged = |node: &Node| matches!(&node.kind, Kind::Union(union) if union.selection == Selection::Untagged);
+        *self.0.lazy.has_untagged.get_or_init(|| self.0.nodes.iter().any(is_untagged))
+    }
+
+    /// Whether a flattened `Option` of a struct could be in it. An `Option` field proves none.
+    pub(crate) fn may_flatten_option(&self) -> bool {
+        let is_telling = |field: &Field| field.may_be_flattened && !self.allows_null(&[field.node]);
+        *self.0.lazy.may_flatten_option.get_or_init(|| self.fields().any(is_telling))
     }
 
     pub(crate) fn root(&self) -> NodeId {

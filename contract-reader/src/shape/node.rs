@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::OnceLock;
 
-use regex::Regex;
 use serde_json::{Number, Value};
+
+use super::pattern::Pattern;
+use super::types::Types;
 
 /// A node's place in its [`Shape`](super::Shape). Recursive types make cycles, but every cycle
 /// passes through a list or an object.
@@ -18,6 +20,27 @@ pub(crate) struct Node {
     pub(crate) doc: Option<String>,
     /// The type's name, where the schema gives one.
     pub(crate) name: Option<String>,
+    pub(crate) conditions: Vec<Condition>,
+    /// The types that JSON Schema lets pass though `kind` lacks them: `{"minimum": 1}` asks for a
+    /// number, but rules out no string. That counts where the node is a test, as in an `if`.
+    pub(crate) implicit: Types,
+}
+
+/// A rule for a whole value, which is checked once the value fits its node's kind.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Condition {
+    Also(NodeId),
+    Not(NodeId),
+    If {
+        test: NodeId,
+        then: Option<NodeId>,
+        otherwise: Option<NodeId>,
+    },
+    /// If the value is a list, so many of its items fit `item`.
+    Contains {
+        item: NodeId,
+        count: Count,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +67,8 @@ pub(crate) struct Numeric {
     pub(crate) multiples_of: Vec<Number>,
     /// From `not`, as the zero of a `NonZeroI32`.
     pub(crate) excluded: Vec<Number>,
+    /// For a decimal type, what it takes as a string. It is given its numbers that way.
+    pub(crate) numeral: Option<Pattern>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,19 +93,15 @@ pub(crate) struct Text {
     pub(crate) format: Option<Format>,
     /// From `not`.
     pub(crate) excluded: Vec<String>,
+    /// It is the string that a decimal type takes.
+    pub(crate) is_numeral: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Format {
     pub(crate) name: String,
-    pub(crate) admits: fn(&str) -> bool,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Pattern {
-    /// As the schema wrote it.
-    pub(crate) source: String,
-    pub(crate) regex: Regex,
+    /// `None` if it is only an annotation.
+    pub(crate) check: Option<fn(&str) -> bool>,
 }
 
 /// Names by what is left of them without case and separators, or `None` where two are then alike.
@@ -132,6 +153,9 @@ pub(crate) struct Field {
     pub(crate) name: String,
     pub(crate) node: NodeId,
     pub(crate) required: bool,
+    /// It is a Rust type's, and optional without a default. So are the fields of a struct in a
+    /// flattened `Option`, which the schema does not set apart.
+    pub(crate) may_be_flattened: bool,
     pub(crate) doc: Option<String>,
     pub(crate) default: Option<Value>,
 }
@@ -150,9 +174,23 @@ pub(crate) enum Others {
 #[derive(Clone, Debug)]
 pub(crate) struct Union {
     pub(crate) branches: Vec<NodeId>,
-    /// A `oneOf` whose branches may overlap: a value that fits two of them fits none.
-    pub(crate) exclusive: bool,
+    pub(crate) selection: Selection,
     pub(crate) tag: Option<Tag>,
+}
+
+/// Which of a union's branches a value is read by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Selection {
+    /// Any that it fits.
+    Any,
+    /// A `oneOf` whose branches may overlap: a value that fits two of them fits none.
+    Exclusive,
+    /// A `oneOf` whose branches cannot overlap, but for their [`implicit`](Node::implicit) types.
+    Disjoint,
+    /// An untagged enum, of which serde takes the first variant that it can.
+    Untagged,
+    /// The branches are a numeral in a string, a number and perhaps null.
+    Decimal,
 }
 
 /// Every branch is an object, and this required field holds a different string in each.
@@ -165,7 +203,7 @@ pub(crate) struct Tag {
 
 impl From<Kind> for Node {
     fn from(kind: Kind) -> Self {
-        Self { kind, doc: None, name: None }
+        Self { kind, doc: None, name: None, conditions: Vec::new(), implicit: Types::NONE }
     }
 }
 
@@ -190,6 +228,19 @@ impl Kind {
     }
 }
 
+impl Union {
+    pub(super) fn new(branches: Vec<NodeId>, selection: Selection) -> Self {
+        Self { branches, selection, tag: None }
+    }
+}
+
+impl Field {
+    pub(super) fn required(name: &str, node: NodeId) -> Self {
+        let name = name.to_owned();
+        Self { name, node, required: true, may_be_flattened: false, doc: None, default: None }
+    }
+}
+
 impl List {
     pub(crate) fn item(&self, index: usize) -> NodeId {
         self.prefix.get(index).copied().unwrap_or(self.rest)
@@ -207,8 +258,15 @@ impl Object {
     /// An object with these fields, whose names differ, and no rule for its keys.
     pub(super) fn new(fields: Vec<Field>, others: Others) -> Self {
         let names = fields.iter().enumerate().map(|(i, field)| (field.name.clone(), i)).collect();
-        let (styles, patterned, size) = Default::default();
-        Self { fields, names, styles, patterned, others, keys: None, size }
+        Self {
+            fields,
+            names,
+            styles: Styles::new(),
+            patterned: Vec::new(),
+            others,
+            keys: None,
+            size: Count::default(),
+        }
     }
 
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
@@ -220,7 +278,7 @@ impl Object {
         if let Some(field) = self.field(key) {
             return Some(field.node);
         }
-        let patterned = self.patterned.iter().find(|(pattern, _)| pattern.regex.is_match(key));
+        let patterned = self.patterned.iter().find(|(pattern, _)| pattern.matches(key));
         patterned.map(|&(_, id)| id).or(self.others.held())
     }
 }

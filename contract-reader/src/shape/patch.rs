@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::node::{Field, Kind, NodeId, Object, Others, Union, add};
+use super::node::{Field, Kind, NodeId, Object, Others, Selection, Union, add};
 use super::{Shape, dialect};
 
 impl Shape {
@@ -21,10 +21,10 @@ impl Shape {
             }
             let node = match branches[..] {
                 [only] => only,
-                _ => add(&mut nodes, Kind::Union(Union { branches, exclusive: false, tag: None })),
+                _ => add(&mut nodes, Kind::Union(Union::new(branches, Selection::Any))),
             };
             let doc = field.and_then(|field| field.doc.clone());
-            fields.push(Field { name: pointer.into(), node, required: true, doc, default: None });
+            fields.push(Field { doc, ..Field::required(pointer, node) });
         }
         let root = add(&mut nodes, Kind::Object(Object::new(fields, Others::Denied)));
         let patch = Self::assemble(Value::Null, nodes, root);

@@ -5,13 +5,13 @@ use std::iter::repeat_n;
 
 use serde_json::{Number, Value};
 
-use super::node::{Bound, Count, Literals, Numeric, Text};
+use super::node::{Bound, Count, Format, Literals, Numeric, Text};
 
 impl Numeric {
     /// Whether any number will do.
     #[inline]
     pub(crate) fn is_free(&self) -> bool {
-        let Self { integer, min, max, multiples_of, excluded } = self;
+        let Self { integer, min, max, multiples_of, excluded, numeral: _ } = self;
         !integer && min.is_none() && max.is_none() && multiples_of.is_empty() && excluded.is_empty()
     }
 
@@ -114,7 +114,7 @@ impl Text {
     /// Whether any string will do.
     #[inline]
     pub(crate) fn is_free(&self) -> bool {
-        let Self { length: Count { min, max }, patterns, format, excluded } = self;
+        let Self { length: Count { min, max }, patterns, format, excluded, is_numeral: _ } = self;
         *min == 0 && max.is_none() && patterns.is_empty() && format.is_none() && excluded.is_empty()
     }
 
@@ -124,9 +124,16 @@ impl Text {
         let Count { min, max } = self.length;
         let surely_fits = text.len().div_ceil(4) >= min && max.is_none_or(|max| text.len() <= max);
         (surely_fits || self.length.admits(text.chars().count()))
-            && self.patterns.iter().all(|pattern| pattern.regex.is_match(text))
-            && self.format.as_ref().is_none_or(|format| (format.admits)(text))
+            && self.patterns.iter().all(|pattern| pattern.matches(text))
+            && self.format.as_ref().is_none_or(|format| format.admits(text))
             && self.excluded.iter().all(|excluded| excluded != text)
+    }
+}
+
+impl Format {
+    #[inline]
+    pub(crate) fn admits(&self, text: &str) -> bool {
+        self.check.is_none_or(|check| check(text))
     }
 }
 

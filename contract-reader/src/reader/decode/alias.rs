@@ -1,18 +1,43 @@
 //! `#[serde(alias)]`, which no schema lists. The type is asked what a name stands for, so that the
 //! value can be held to the rules of that field or variant.
+//!
+//! The examples are about these types:
+//!
+//! ```text
+//! struct Order { #[serde(alias = "count")] qty: Option<u8>, size: Size }
+//! enum Size { Small, #[serde(alias = "XL")] Large }
+//! ```
 
 use std::collections::HashSet;
 
 use super::Decoder;
+use super::overheard::Overheard;
 use crate::Violation;
-use crate::reader::fit::{Alias, Draft, Guide, Mark};
+use crate::reader::fit::{Alias, Draft, Guide, Question};
 use crate::reader::tape::{Form, Shown, Tape};
+use crate::shape::node::NodeId;
 
 const LISTED_NAMES: &str = "must use the names that its type lists";
 
+/// An entry whose key the schema of its struct lacks.
+#[derive(Clone, Copy)]
+struct UnknownEntry {
+    /// The index of its value.
+    at: usize,
+    object: NodeId,
+}
+
+/// What an enum made of a name.
+struct Identity {
+    /// The same for `"XL"` and `"Large"`, and another for `"Small"`.
+    variant: u64,
+    /// All that the enum takes, with each variant's names side by side: `Small`, `Large`, `XL`.
+    names: &'static [&'static str],
+}
+
 impl Decoder<'_> {
     /// The first name in `draft` that the shape lacks and the type takes all the same.
-    pub(in crate::reader) fn find_alias(
+    pub(super) fn find_alias(
         &mut self,
         draft: &mut Draft<'_>,
         guide: Guide<'_>,
@@ -24,69 +49,97 @@ impl Decoder<'_> {
         Ok(alias)
     }
 
-    /// A struct that is shown a key twice names the field that it has now had twice. Of a key that
-    /// it ignores, it says nothing.
+    /// Shown `"count"` twice, `Order` complains of a duplicate field `qty`. Shown `"colour"` twice,
+    /// it says nothing.
     fn field_alias(&mut self, draft: &mut Draft<'_>, guide: Guide<'_>) -> Option<Alias> {
-        let key = |value: usize| draft.tape.value(value - 1).text();
-        let (mut unknown, mut untried, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        for (at, mark) in &draft.marks {
-            if let Mark::UnknownKey(node) = *mark {
-                unknown.push((*at, Shown::Never));
-                if guide.alias(node, key(*at)).is_none() && seen.insert((node, key(*at))) {
-                    untried.push((*at, node));
-                }
-            }
-        }
-        let doubled = |last: usize| {
-            untried.iter().filter(move |&&(at, _)| at <= last).map(|&(at, _)| (at, Shown::Probe))
-        };
-        let mut error_up_to = |last| {
-            self.probe(draft, &unknown.iter().copied().chain(doubled(last)).collect::<Vec<_>>())
-        };
-        if error_up_to(untried.last()?.0)?.0.repeated_field.is_none() {
-            self.refuse_unnamed_alias(draft, &doubled(usize::MAX).collect::<Vec<_>>());
+        let entries = untried_entries(draft, guide);
+        // Most unknown keys are no aliases, and one probe shows that for all of them.
+        self.duplicate_field(draft, &entries)?;
+        // Of `colour`, `count` and `note`, the shortest run that draws the complaint ends in `count`.
+        let lengths = Vec::from_iter(1..=entries.len());
+        let index =
+            lengths.partition_point(|&n| self.duplicate_field(draft, &entries[..n]).is_none());
+        let name = self.duplicate_field(draft, entries.get(..=index)?)?;
+
+        // `{"count": 300}` was fitted to one variant of an untagged enum, and `qty` is another's.
+        // Serde would take that other one, and none of its rules has been checked.
+        let UnknownEntry { at, object } = entries[index];
+        let is_own = guide.kind(object).as_object().is_some_and(|it| it.field(name).is_some());
+        if !is_own
+            && name != draft.key(at)
+            && guide.shape.has_untagged()
+            && guide.shape.has_field(name)
+        {
+            draft.reject(at, Violation::new(LISTED_NAMES));
             return None;
         }
-        // The shortest run of keys that holds an alias ends in it.
-        let mut field_up_to = |last| error_up_to(last)?.0.repeated_field;
-        let &(at, node) =
-            untried.get(untried.partition_point(|key| field_up_to(key.0).is_none()))?;
-        let name = field_up_to(at)?;
-        Some(Alias { node, text: draft.tape.value(at - 1).text().to_owned(), name })
+        Some(Alias { node: object, text: draft.key(at).to_owned(), name })
     }
 
-    /// An untagged enum only fails, and names no field, so its aliases cannot be held to any rules.
-    fn refuse_unnamed_alias(&mut self, draft: &mut Draft<'_>, doubled: &[(usize, Shown)]) {
-        if let Some(error) = self.probe(draft, doubled)
-            && self.probe(draft, &[]).is_none()
-        {
-            let violation = Violation::new(LISTED_NAMES).into();
-            draft.marks.push((error.0.at.unwrap_or(0), Mark::Violation(violation)));
+    /// The field that the type has twice if `doubled` are shown twice, and no other unknown entry.
+    fn duplicate_field(
+        &mut self,
+        draft: &mut Draft<'_>,
+        doubled: &[UnknownEntry],
+    ) -> Option<&'static str> {
+        if doubled.is_empty() {
+            return None;
         }
+        let hidden = unknown_entries(draft).map(|entry| (entry.at, Shown::Never));
+        let changes: Vec<_> =
+            hidden.chain(doubled.iter().map(|it| (it.at, Shown::Probe))).collect();
+        // An untagged enum discards the complaint, so the error that comes out is of no use.
+        let (_, overheard) = Overheard::during(|| self.probe(draft, &changes));
+        // `"qty": null` may be unknown to one variant, and a field of another under that very name.
+        let shape = self.shape;
+        let is_plain_field = |name| {
+            shape.has_untagged()
+                && shape.has_field(name)
+                && doubled.iter().any(|it| draft.key(it.at) == name)
+        };
+        overheard.duplicate_fields().find(|name| !is_plain_field(name))
     }
 
-    /// An enum lists each variant's aliases beside its name, and decodes them to the same variant.
+    /// `Size` takes `"XL"`, and makes the same variant of `"Large"`, which the schema lists.
     fn variant_alias(&mut self, draft: &mut Draft<'_>, guide: Guide<'_>) -> Option<Alias> {
-        let (at, node) = draft.marks.iter().find_map(|(at, mark)| match *mark {
-            Mark::UnknownName(node) => Some((*at, node)),
+        let (at, node) = draft.questions().find_map(|(at, question)| match question {
+            Question::UnknownName(node) => Some((at, node)),
             _ => None,
         })?;
         let text = draft.tape.value(at).text().to_owned();
-        let mut identify = |name: &str| {
-            draft.tape.push_text(Form::String, name);
-            let stand_in = draft.tape.tokens.pop()?;
-            let original = std::mem::replace(&mut draft.tape.tokens[at], stand_in);
-            let error = self.probe(draft, &[(at, Shown::Probe)]);
-            draft.tape.tokens[at] = original;
-            error.and_then(|error| Some((error.0.identity?, error.0.variants)))
-        };
-        let (variant, names) = identify(&text)?;
+        let Identity { variant, names } = self.identify(draft, at, &text)?;
+        // Its own name is the nearest listed one on either side.
         let (before, after) = names.split_at(names.iter().position(|&name| name == text)?);
         let is_listed =
-            |name: &&&str| guide.fit(Tape::scalar(Form::String, name).value(0), node).is_exact();
-        let neighbours = [before.iter().rfind(is_listed), after.iter().find(is_listed)];
-        let is_same = |name: &&&str| identify(name).is_some_and(|(other, _)| other == variant);
-        let name = neighbours.into_iter().flatten().find(is_same)?;
+            |name: &&str| guide.fit(Tape::scalar(Form::String, name).value(0), node).is_exact();
+        let neighbours =
+            [before.iter().copied().rfind(is_listed), after.iter().copied().find(is_listed)];
+        let name = neighbours.into_iter().flatten().find(|name| {
+            self.identify(draft, at, name).is_some_and(|other| other.variant == variant)
+        })?;
         Some(Alias { node, text, name })
     }
+
+    /// What the enum at this place makes of `name`. `None` if it does not take it.
+    fn identify(&mut self, draft: &mut Draft<'_>, at: usize, name: &str) -> Option<Identity> {
+        let error = self.probe_with_strings(draft, &[(at, name.to_owned())], Shown::Probe)?;
+        Some(Identity { variant: error.0.identity?, names: error.0.variants })
+    }
+}
+
+fn unknown_entries(draft: &Draft<'_>) -> impl Iterator<Item = UnknownEntry> {
+    draft.questions().filter_map(|(at, question)| match question {
+        Question::UnknownKey(object) => Some(UnknownEntry { at, object }),
+        _ => None,
+    })
+}
+
+/// One entry for each key and struct: in a list of orders, only the first `"count"`.
+fn untried_entries(draft: &Draft<'_>, guide: Guide<'_>) -> Vec<UnknownEntry> {
+    let mut seen = HashSet::new();
+    let is_untried = |entry: &UnknownEntry| {
+        let key = draft.key(entry.at);
+        guide.alias(entry.object, key).is_none() && seen.insert((entry.object, key))
+    };
+    unknown_entries(draft).filter(is_untried).collect()
 }

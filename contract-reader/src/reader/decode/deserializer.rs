@@ -1,6 +1,8 @@
 //! A tape as serde's input. It behaves as `serde_json` does, and is all that is compiled per type.
 
-use serde::de::value::{MapAccessDeserializer, MapDeserializer, StrDeserializer};
+use serde::de::value::{
+    BytesDeserializer, MapAccessDeserializer, MapDeserializer, StrDeserializer,
+};
 use serde::de::{DeserializeSeed, Error as _, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserializer, forward_to_deserialize_any};
 
@@ -10,6 +12,9 @@ use crate::reader::tape::{Entries, Form, Items, Shown, Value};
 
 /// How `serde_json`'s `RawValue` asks for its text.
 const RAW_VALUE: &str = "$serde_json::private::RawValue";
+
+/// A [decoy](super::decoy)'s value. It is no JSON and no text, so it cannot end up in an answer.
+const DECOY: &[u8] = b"\xff";
 
 #[inline]
 fn visit_number<'t, V: Visitor<'t>>(text: &str, visitor: V) -> Result<V::Value, Error> {
@@ -59,7 +64,8 @@ macro_rules! all_numbers {
 impl<'t> Value<'t> {
     #[inline]
     fn number(self) -> Option<&'t str> {
-        (self.form() == Form::Number).then(|| self.text())
+        let is_number = self.form() == Form::Number && self.shown() != Shown::Quoted;
+        is_number.then(|| self.text())
     }
 }
 
@@ -71,6 +77,9 @@ impl<'t> Deserializer<'t> for Value<'t> {
         match self.form() {
             Form::Null => visitor.visit_unit(),
             Form::Boolean => visitor.visit_bool(self.text() == "true"),
+            Form::Number if self.shown() == Shown::Quoted => {
+                visitor.visit_borrowed_str(self.text())
+            }
             Form::Number if is_too_wide(self.text()) => {
                 Err(Error::custom("an integer of more than 64 bits would be rounded here"))
             }
@@ -79,11 +88,11 @@ impl<'t> Deserializer<'t> for Value<'t> {
                 visitor.visit_borrowed_str(self.text())
             }
             Form::List => {
-                let mut list = List { items: self.items(), left: self.len() };
+                let mut list = ItemAccess { items: self.items(), left: self.len() };
                 let value = visitor.visit_seq(&mut list)?;
                 if list.left > 0 { Err(Error::custom("too many items")) } else { Ok(value) }
             }
-            Form::Object => visitor.visit_map(Object::new(self)),
+            Form::Object => visitor.visit_map(EntryAccess::new(self)),
         }
     }
 
@@ -137,7 +146,7 @@ impl<'t> Deserializer<'t> for Value<'t> {
                     Ok(variant)
                 }
             }
-            Form::Object => visitor.visit_enum(MapAccessDeserializer::new(Object::new(self))),
+            Form::Object => visitor.visit_enum(MapAccessDeserializer::new(EntryAccess::new(self))),
             _ => Err(Error::custom("expected a variant")),
         }
     }
@@ -159,12 +168,12 @@ impl<'t> Deserializer<'t> for Value<'t> {
     }
 }
 
-struct List<'t> {
+struct ItemAccess<'t> {
     items: Items<'t>,
     left: usize,
 }
 
-impl<'t> SeqAccess<'t> for List<'t> {
+impl<'t> SeqAccess<'t> for ItemAccess<'t> {
     type Error = Error;
 
     #[inline]
@@ -186,7 +195,7 @@ impl<'t> SeqAccess<'t> for List<'t> {
     }
 }
 
-struct Object<'t> {
+struct EntryAccess<'t> {
     entries: Entries<'t>,
     /// The value of the key that was given last.
     value: Value<'t>,
@@ -194,7 +203,7 @@ struct Object<'t> {
     again: Option<Value<'t>>,
 }
 
-impl<'t> Object<'t> {
+impl<'t> EntryAccess<'t> {
     #[inline]
     fn new(object: Value<'t>) -> Self {
         Self { entries: object.entries(), value: object, again: None }
@@ -205,16 +214,19 @@ impl<'t> Object<'t> {
         if self.again.is_some() {
             return self.again.take();
         }
-        let (key, value) = self.entries.find(|(_, value)| value.shown() != Shown::Never)?;
+        let (key, value) = self
+            .entries
+            .find(|(key, value)| value.shown() != Shown::Never || key.shown() == Shown::Decoy)?;
         self.value = value;
-        if value.shown() == Shown::Probe {
+        // What comes twice is a probe or a decoy.
+        if matches!(value.shown(), Shown::Probe | Shown::Never) {
             self.again = Some(key);
         }
         Some(key)
     }
 }
 
-impl<'t> MapAccess<'t> for Object<'t> {
+impl<'t> MapAccess<'t> for EntryAccess<'t> {
     type Error = Error;
 
     #[inline]
@@ -222,12 +234,17 @@ impl<'t> MapAccess<'t> for Object<'t> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Error> {
-        Object::next_key(self).map(|key| seed.deserialize(Key(key.text()))).transpose()
+        EntryAccess::next_key(self).map(|key| seed.deserialize(Key(key.text()))).transpose()
     }
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'t>>(&mut self, seed: S) -> Result<S::Value, Error> {
-        seed.deserialize(self.value).map_err(|error| error.within(self.value))
+        let result = if self.value.shown() == Shown::Never {
+            seed.deserialize(BytesDeserializer::new(DECOY))
+        } else {
+            seed.deserialize(self.value)
+        };
+        result.map_err(|error| error.within(self.value))
     }
 }
 

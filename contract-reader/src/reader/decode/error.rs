@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::discriminant;
 
+use super::overheard::{Complaint, Overheard};
 use crate::reader::tape::Value;
 
 #[derive(Debug)]
@@ -11,11 +12,9 @@ pub(in crate::reader) struct Error(pub(super) Box<Objection>);
 
 #[derive(Debug, Default)]
 pub(super) struct Objection {
-    /// The innermost token that was being read.
-    pub(super) at: Option<usize>,
+    at: Option<usize>,
     /// It may quote the reply.
     message: String,
-    pub(super) repeated_field: Option<&'static str>,
     /// What a probe of an enum came to. It is the same for each name of one variant.
     pub(super) identity: Option<u64>,
     /// The names that an enum would have taken. Its schema lacks them where it is a map's key.
@@ -23,6 +22,16 @@ pub(super) struct Objection {
 }
 
 impl Error {
+    fn new(message: String, complaint: Complaint<'static>) -> Self {
+        Overheard::note(complaint);
+        Self(Box::new(Objection { message, ..Objection::default() }))
+    }
+
+    /// The index of the innermost token that was being read.
+    pub(super) fn at(&self) -> usize {
+        self.0.at.unwrap_or(0)
+    }
+
     #[cold]
     pub(super) fn within(mut self, value: Value<'_>) -> Self {
         self.0.at.get_or_insert(value.index);
@@ -49,7 +58,7 @@ impl Error {
 impl serde::de::Error for Error {
     #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(Box::new(Objection { message: message.to_string(), ..Objection::default() }))
+        Self::new(message.to_string(), Complaint::Other)
     }
 
     #[cold]
@@ -61,9 +70,12 @@ impl serde::de::Error for Error {
 
     #[cold]
     fn duplicate_field(field: &'static str) -> Self {
-        let mut error = Self::custom(format_args!("duplicate field `{field}`"));
-        error.0.repeated_field = Some(field);
-        error
+        Self::new(format!("duplicate field `{field}`"), Complaint::DuplicateField(field))
+    }
+
+    #[cold]
+    fn missing_field(field: &'static str) -> Self {
+        Self::new(format!("missing field `{field}`"), Complaint::MissingField(field))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::slice::IterMut;
 
-use super::{Change, Fault, Fit, Note, ONE_VALUE};
+use super::{Change, Fault, Fit, Note, ONE_VALUE, Question};
 use crate::reader::repair::RepairKind;
 use crate::reader::tape::{Form, Shown, Tape, Token, Value};
 use crate::reader::words;
@@ -24,10 +24,7 @@ pub(in crate::reader) struct Draft<'t> {
 
 pub(in crate::reader) enum Mark {
     Repair(RepairKind),
-    /// The value of a key that this struct's schema lacks.
-    UnknownKey(NodeId),
-    /// A string that this node does not allow. It is a violation too.
-    UnknownName(NodeId),
+    Question(Question),
     /// Its pointer starts from the marked value.
     Violation(Box<Violation>),
 }
@@ -46,8 +43,44 @@ impl<'t> Draft<'t> {
 
     /// The [`canonical`](Value::canonical) text of `value` once it is repaired.
     pub(in crate::reader) fn canonical(value: Value<'_>, fit: &mut Fit, shape: &Shape) -> String {
-        let draft = (!fit.is_exact()).then(|| Draft::new(value, fit, shape));
-        draft.as_ref().map_or(value, |draft| draft.tape.value(0)).canonical()
+        Draft::inspect(value, fit, shape, |repaired| repaired.canonical())
+    }
+
+    /// Looks at `value` as it is once repaired. One that needs no repair is not copied.
+    pub(super) fn inspect<T>(
+        value: Value<'_>,
+        fit: &mut Fit,
+        shape: &Shape,
+        look: impl FnOnce(Value<'_>) -> T,
+    ) -> T {
+        if fit.is_exact() { look(value) } else { look(Draft::new(value, fit, shape).tape.value(0)) }
+    }
+
+    /// Each question, with its token's index.
+    pub(in crate::reader) fn questions(&self) -> impl Iterator<Item = (usize, Question)> {
+        self.marks.iter().filter_map(|(at, mark)| match mark {
+            Mark::Question(question) => Some((*at, *question)),
+            _ => None,
+        })
+    }
+
+    /// The index of each token that has a violation.
+    pub(in crate::reader) fn faulty(&self) -> impl Iterator<Item = usize> {
+        let faults = self.marks.iter().filter(|(_, mark)| matches!(mark, Mark::Violation(_)));
+        faults.map(|&(at, _)| at)
+    }
+
+    pub(in crate::reader) fn is_sound(&self) -> bool {
+        self.faulty().next().is_none()
+    }
+
+    pub(in crate::reader) fn reject(&mut self, at: usize, violation: Violation) {
+        self.marks.push((at, Mark::Violation(violation.into())));
+    }
+
+    /// The key of the entry whose value is at this index.
+    pub(in crate::reader) fn key(&self, value: usize) -> &str {
+        self.tape.value(value - 1).text()
     }
 
     fn append(&mut self, value: Value<'_>, fit: &mut Fit) {
@@ -57,7 +90,7 @@ impl<'t> Draft<'t> {
 
     fn copy(&mut self, value: Value<'_>, notes: &mut Notes<'_>) {
         let at = self.tape.tokens.len();
-        let mut shown = Shown::Once;
+        let mut shown = None;
         while let Some(note) = notes.next_if(|note| note.at == value.index) {
             match &mut note.change {
                 Change::Replace(kind, form, text) => {
@@ -74,18 +107,16 @@ impl<'t> Draft<'t> {
                 }
                 Change::Omit(kind) => {
                     self.marks.extend(kind.map(|kind| (at, Mark::Repair(kind))));
-                    shown = Shown::Never;
+                    shown = Some(Shown::Never);
                 }
-                Change::Unknown { node, is_ignored } => {
-                    self.marks.push((at, Mark::UnknownKey(*node)));
-                    self.marks
-                        .extend(is_ignored.then_some((at, Mark::Repair(RepairKind::UnknownKey))));
-                }
+                Change::Ignore => self.marks.push((at, Mark::Repair(RepairKind::UnknownKey))),
+                Change::Quote => shown = shown.or(Some(Shown::Quoted)),
+                Change::Ask(question) => self.marks.push((at, Mark::Question(*question))),
                 Change::Fault(_) if self.violations == MAX_VIOLATIONS => {}
                 Change::Fault(fault) => {
                     self.violations += 1;
                     if let (Fault::Expected(node), Form::String) = (&*fault, value.form()) {
-                        self.marks.push((at, Mark::UnknownName(*node)));
+                        self.marks.push((at, Mark::Question(Question::UnknownName(*node))));
                     }
                     self.marks
                         .push((at, Mark::Violation(fault.describe(value, self.shape).into())));
@@ -100,7 +131,9 @@ impl<'t> Draft<'t> {
                 value.items().for_each(|member| draft.copy(member, notes));
             }),
         }
-        self.tape.tokens[at].shown = shown;
+        if let Some(shown) = shown {
+            self.tape.tokens[at].shown = shown;
+        }
     }
 
     fn container(&mut self, form: Form, members: usize, fill: impl FnOnce(&mut Self)) {
@@ -124,7 +157,12 @@ impl Fault {
             {
                 format!("expected {}: {ONE_VALUE}", shape.describe(*node))
             }
-            Self::Expected(node) => format!("expected {}", shape.describe(*node)),
+            Self::Expected(node) => match shape.hint(*node, value.text()) {
+                Some(hint) if value.form() == Form::String => {
+                    format!("expected {}: {hint}", shape.describe(*node))
+                }
+                _ => format!("expected {}", shape.describe(*node)),
+            },
             Self::Rule(rule) => rule.to_string(),
             Self::Tag(union) => format!("expected {}", tag(shape, *union).1),
             Self::Key(rule, key) => return Violation::new(&**rule).with_found(key),
@@ -140,7 +178,7 @@ impl Fault {
 
 /// A tagged union's tag, and the values that it may have.
 fn tag(shape: &Shape, union: NodeId) -> (&str, String) {
-    let Kind::Union(union) = &shape.node(union).kind else { return Default::default() };
+    let Kind::Union(union) = &shape.node(union).kind else { return ("", String::new()) };
     let name = union.tag.as_ref().map_or("", |tag| &tag.field);
     (name, shape.describe_tags(union))
 }

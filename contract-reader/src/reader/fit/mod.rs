@@ -3,7 +3,10 @@
 //! The walk changes nothing, so a union can try a branch and take its notes back, and a reply that
 //! fits as it stands costs no copy. [`Draft`] carries the notes out.
 
+mod conditions;
+mod decimal;
 mod draft;
+mod dropped;
 mod list;
 pub(super) mod names;
 mod notes;
@@ -11,19 +14,21 @@ mod object;
 pub(super) mod place;
 mod scalar;
 mod union;
+mod validator;
 
 use std::collections::HashMap;
 
 pub(super) use draft::{Draft, Mark};
 use notes::{Change, Fault, Note};
-pub(super) use notes::{Fit, ONE_VALUE};
-pub(super) use union::tagged_branch;
+pub(super) use notes::{Fit, ONE_VALUE, Question};
+pub(super) use scalar::{admits as admits_number, equals_constant};
+pub(super) use union::{named_branch, tagged_branch};
 
 use super::repair::RepairKind;
 use super::syntax::{Parser, is_space};
 use super::tape::{Form, Tape, Value};
 use crate::Shape;
-use crate::shape::node::{Kind, NodeId};
+use crate::shape::node::{Kind, Node, NodeId};
 
 /// How many times JSON may be encoded in a string, and how deep it may be in there.
 const MAX_ENCODINGS: usize = 2;
@@ -73,11 +78,12 @@ struct Fitter<'a> {
     guide: Guide<'a>,
     fit: Fit,
     is_prose: bool,
-    /// The value is repaired already, and all that matters is whether JSON Schema allows it.
-    is_recheck: bool,
+    /// The value breaks a condition, and is only searched for what to say about that.
+    is_explaining: bool,
+    may_flatten_option: bool,
     encodings: usize,
-    /// How many untagged unions the walk is inside.
-    choices: usize,
+    /// How many untagged enums the walk is inside.
+    enums: usize,
     /// The value that is being tried as a list's only item.
     wrapping: Option<usize>,
     memo: Option<Box<Memo>>,
@@ -110,8 +116,17 @@ fn parse(json: String, max_depth: usize) -> Option<Tape<'static>> {
 
 impl<'a> Fitter<'a> {
     fn new(guide: Guide<'a>) -> Self {
-        let (fit, is_prose, is_recheck, encodings, choices, wrapping, memo) = Default::default();
-        Self { guide, fit, is_prose, is_recheck, encodings, choices, wrapping, memo }
+        Self {
+            guide,
+            fit: Fit::default(),
+            is_prose: false,
+            is_explaining: false,
+            may_flatten_option: guide.shape.may_flatten_option(),
+            encodings: 0,
+            enums: 0,
+            wrapping: None,
+            memo: None,
+        }
     }
 
     fn run(mut self, value: Value<'_>, node: NodeId) -> Fit {
@@ -121,10 +136,21 @@ impl<'a> Fitter<'a> {
 
     #[inline(always)]
     fn value(&mut self, value: Value<'_>, node: NodeId) {
-        let kind = self.guide.kind(node);
+        let Node { kind, conditions, .. } = self.guide.shape.node(node);
+        if conditions.is_empty() {
+            self.of_kind(value, node, kind);
+        } else {
+            self.conditional(value, node);
+        }
+    }
+
+    #[inline(always)]
+    fn of_kind(&mut self, value: Value<'_>, node: NodeId, kind: &'a Kind) {
         let is_exact = match (kind, value.form()) {
             (Kind::String(text), Form::String) => scalar::admits_string(text, value),
-            (Kind::Number(numeric), Form::Number) => scalar::admits(numeric, value.text()),
+            (Kind::Number(numeric), Form::Number) => {
+                numeric.numeral.is_none() && scalar::admits(numeric, value.text())
+            }
             (Kind::Object(object), Form::Object) => return self.object(value, node, object),
             (Kind::Boolean, Form::Boolean) | (Kind::Null, Form::Null) => true,
             _ => false,
@@ -142,14 +168,17 @@ impl<'a> Fitter<'a> {
             (Kind::Any, _) | (Kind::String(_), Form::Doubtful(_)) => self.any(value),
             (Kind::Object(_) | Kind::List(_), Form::String) if self.decode(value, node) => {}
             (Kind::List(list), _) if self.wrap(value, list) => {}
+            (Kind::Number(numeric), _) if self.numeral(value, numeric) => {}
             _ if self.scalar(value, kind) => {}
             _ => self.fault(value, Fault::Expected(node)),
         }
     }
 
     fn variant_alias(&mut self, string: Value<'_>, node: NodeId) -> bool {
-        let is_enum = matches!(self.guide.kind(node), Kind::Literals(_) | Kind::Union(_));
-        let name = self.guide.alias(node, string.text()).filter(|_| is_enum);
+        if !matches!(self.guide.kind(node), Kind::Literals(_) | Kind::Union(_)) {
+            return false;
+        }
+        let name = self.guide.alias(node, string.text());
         self.replace(string, name.map(|name| (RepairKind::VariantName, Form::String, name.into())))
     }
 
@@ -165,10 +194,8 @@ impl<'a> Fitter<'a> {
         if inner.len() == 1 && inner.items().all(|item| item.form() == Form::Bare) {
             return false;
         }
-        let (is_recheck, encodings, choices) = (self.is_recheck, self.encodings + 1, self.choices);
-        let fit =
-            Fitter { is_recheck, encodings, choices, ..Fitter::new(self.guide) }.run(inner, node);
-        self.fit.choices = self.fit.choices.max(fit.choices);
+        let (encodings, enums) = (self.encodings + 1, self.enums);
+        let fit = Fitter { encodings, enums, ..Fitter::new(self.guide) }.run(inner, node);
         self.fit.faults += fit.faults;
         self.note(string, Change::Decode(Box::new((tape, fit))));
         true
@@ -192,7 +219,7 @@ impl<'a> Fitter<'a> {
     fn undo(&mut self, checkpoint: Checkpoint) -> Fit {
         let faults = self.fit.faults - checkpoint.faults;
         self.fit.faults = checkpoint.faults;
-        Fit { notes: self.fit.notes.drain(checkpoint.notes..).collect(), faults, choices: 0 }
+        Fit { notes: self.fit.notes.drain(checkpoint.notes..).collect(), faults }
     }
 
     fn redo(&mut self, fit: Fit) {

@@ -62,7 +62,7 @@ pub(in crate::reader) fn field(object: &Object, key: &str) -> Option<usize> {
     exact_field(object, key).or_else(|| loose_field(object, key))
 }
 
-pub(super) fn exact_field(object: &Object, key: &str) -> Option<usize> {
+pub(in crate::reader) fn exact_field(object: &Object, key: &str) -> Option<usize> {
     exact(key, &object.names).map(|(_, &position)| position)
 }
 
@@ -76,5 +76,5 @@ pub(super) fn loose_field(object: &Object, key: &str) -> Option<usize> {
 
 /// The node of each pattern that `key` matches.
 pub(super) fn patterned(object: &Object, key: &str) -> impl Iterator<Item = NodeId> {
-    object.patterned.iter().filter(|(pattern, _)| pattern.regex.is_match(key)).map(|&(_, id)| id)
+    object.patterned.iter().filter(|(pattern, _)| pattern.matches(key)).map(|&(_, id)| id)
 }

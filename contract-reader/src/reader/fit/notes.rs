@@ -11,8 +11,6 @@ use crate::shape::node::NodeId;
 pub(in crate::reader) struct Fit {
     pub(super) notes: Vec<Note>,
     pub(super) faults: usize,
-    /// The most untagged unions that lay within one another.
-    pub(super) choices: usize,
 }
 
 impl Fit {
@@ -20,20 +18,21 @@ impl Fit {
         self.faults == 0
     }
 
-    /// Whether the value is faulty, and so deep in untagged unions that serde, which tries every
-    /// combination of their branches, could take minutes to say so.
-    pub(in crate::reader) fn is_costly_to_reject(&self) -> bool {
-        const FEW_CHOICES: usize = 6;
-        !self.is_sound() && self.choices > FEW_CHOICES
-    }
-
+    /// Whether the type may be given the value with no draft.
     pub(in crate::reader) fn is_untouched(&self) -> bool {
-        self.notes.is_empty()
+        self.notes.iter().all(|note| matches!(note.change, Change::Ask(Question::Swallowed(_))))
     }
 
-    /// Whether serde would take the value as it stands.
+    /// Whether the value fits as it stands.
     pub(in crate::reader) fn is_exact(&self) -> bool {
-        self.notes.iter().all(|note| matches!(note.change, Change::Unknown { .. }))
+        self.changes().next().is_none()
+    }
+
+    /// The notes that change the value, or find fault with it.
+    fn changes(&self) -> impl Iterator<Item = &Note> {
+        let is_harmless =
+            |change: &Change| matches!(change, Change::Ignore | Change::Quote | Change::Ask(_));
+        self.notes.iter().filter(move |note| !is_harmless(&note.change))
     }
 
     /// Whether `value` is of another kind than its node altogether.
@@ -45,16 +44,18 @@ impl Fit {
 
     /// Whether `value` had to be taken as a string, as nearly anything can be.
     pub(super) fn stringifies(&self, value: Value<'_>) -> bool {
-        matches!(
-            self.notes[..],
-            [Note { at, change: Change::Replace(RepairKind::NumberAsString | RepairKind::Unquoted, ..) }]
-                if at == value.index
-        )
+        self.changes().any(|note| {
+            note.at == value.index
+                && matches!(
+                    note.change,
+                    Change::Replace(RepairKind::NumberAsString | RepairKind::Unquoted, ..)
+                )
+        })
     }
 
     /// Whether `value` had to be taken as a list of one.
     pub(in crate::reader) fn wraps(&self, value: Value<'_>) -> bool {
-        self.notes.first().is_some_and(|note| match &note.change {
+        self.changes().next().is_some_and(|note| match &note.change {
             Change::Decode(inner) => note.at == value.index && inner.1.wraps(inner.0.value(0)),
             change => note.at == value.index && matches!(change, Change::Wrap),
         })
@@ -76,12 +77,27 @@ pub(super) enum Change {
     Wrap,
     /// The string holds this JSON.
     Decode(Box<(Tape<'static>, Fit)>),
-    /// The entry with this value is no field of that struct.
-    Unknown {
-        node: NodeId,
-        is_ignored: bool,
-    },
+    /// The entry with this value is no field, and its struct drops it.
+    Ignore,
+    /// The number goes to its type as a string.
+    Quote,
+    Ask(Question),
     Fault(Fault),
+}
+
+/// What no schema can tell about a value, and so is left to [`decode`](crate::reader::decode).
+#[derive(Clone, Copy)]
+pub(in crate::reader) enum Question {
+    /// Is its key, which this struct's schema lacks, an alias?
+    UnknownKey(NodeId),
+    /// Is this string, which the node does not allow, the alias of a variant?
+    UnknownName(NodeId),
+    /// Will serde take this variant of an untagged enum, and in good time?
+    Variant { union: NodeId, branch: NodeId },
+    /// Does a flattened `Option` swallow this field of that struct?
+    Swallowed(NodeId),
+    /// Can the decimal type hold so many digits?
+    LongNumeral,
 }
 
 pub(super) enum Fault {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Change, Fault, Fitter, names, scalar};
+use super::{Change, Fault, Fitter, Question, names, scalar};
 use crate::reader::repair::RepairKind;
 use crate::reader::tape::{Form, Value};
 use crate::shape::node::{Field, NodeId, Object, Others};
@@ -21,7 +21,7 @@ impl Fitter<'_> {
                 let Some((_, member)) = next.filter(|(key, _)| key.is(&field.name)) else {
                     break;
                 };
-                size += usize::from(self.field(member, field));
+                size += usize::from(self.field(member, field, node));
                 (declared, next) = (declared + 1, entries.next());
             }
         }
@@ -54,22 +54,23 @@ impl Fitter<'_> {
             }
             let stays = if let Some(position) = self.position(key, node, object) {
                 !self.is_repeat(given[position].replace(member), member)
-                    && self.field(member, &object.fields[position])
+                    && self.field(member, &object.fields[position], node)
             } else {
                 if seen.capacity() == 0 {
                     seen.reserve(value.len() - declared);
                 }
                 // What looks like an entry of a flattened map may be the alias of a field.
                 if declared < object.fields.len() && object.others.held().is_some() {
-                    self.note(member, Change::Unknown { node, is_ignored: false });
+                    self.note(member, Change::Ask(Question::UnknownKey(node)));
                 }
                 !self.is_repeat(seen.insert(key.text(), member), member)
                     && self.entry(value, key, node, object)
             };
             size += usize::from(stays);
         }
-        let mut is_foreign =
-            !seen.is_empty() && object.others == Others::Ignored && !self.is_recheck;
+        let mut is_foreign = !seen.is_empty()
+            && object.others == Others::Ignored
+            && self.guide.shape.node(node).conditions.is_empty();
         for (field, given) in object.fields.iter().zip(&given) {
             is_foreign &= given.is_none() && !field.required;
             if field.required && given.is_none() {
@@ -98,11 +99,14 @@ impl Fitter<'_> {
 
     /// Fits a field's value, and says whether it stays.
     #[inline(always)]
-    fn field(&mut self, value: Value<'_>, field: &Field) -> bool {
+    fn field(&mut self, value: Value<'_>, field: &Field, object: NodeId) -> bool {
         let may_be_absent = !field.required
             && (value.form() == Form::Null
                 || value.form() == Form::Bare && scalar::null(value).is_some());
         if !may_be_absent {
+            if self.may_flatten_option && field.may_be_flattened {
+                self.note(value, Change::Ask(Question::Swallowed(object)));
+            }
             self.value(value, field.node);
         } else if !self.attempt(|fitter| fitter.value(value, field.node)) {
             self.note(value, Change::Omit(Some(RepairKind::NullAsAbsent)));
@@ -115,6 +119,10 @@ impl Fitter<'_> {
     fn entry(&mut self, parent: Value<'_>, key: Value<'_>, node: NodeId, object: &Object) -> bool {
         let value = key.tape.value(key.end());
         self.undoubted_key(parent, key);
+        if object.patterned.iter().any(|(pattern, _)| pattern.is_undecided(key.text())) {
+            let rule = "has a key that is too long or too intricate to be matched";
+            self.fault(parent, Fault::Key(rule.into(), key.excerpt()));
+        }
         let mut nodes = names::patterned(object, key.text());
         match (nodes.next(), object.others) {
             (Some(first), _) | (None, Others::Hold(first)) => {
@@ -126,12 +134,12 @@ impl Fitter<'_> {
             (None, Others::Denied) => {
                 let rule = "must have no key that its type does not list";
                 self.fault(parent, Fault::Key(rule.into(), key.excerpt()));
-                self.note(value, Change::Unknown { node, is_ignored: true });
+                self.ignore(value, node);
             }
             (None, Others::Ignored) => {
                 // It stays for a type that keeps what its schema does not list, such as `Value`.
                 let is_hidden_field = self.guide.alias(node, key.text()).is_some();
-                self.note(value, Change::Unknown { node, is_ignored: true });
+                self.ignore(value, node);
                 if is_hidden_field || !self.attempt(|fitter| fitter.any(value)) {
                     self.note(value, Change::Omit(None));
                     return false;
@@ -139,6 +147,11 @@ impl Fitter<'_> {
             }
         }
         true
+    }
+
+    fn ignore(&mut self, value: Value<'_>, object: NodeId) {
+        self.note(value, Change::Ask(Question::UnknownKey(object)));
+        self.note(value, Change::Ignore);
     }
 
     fn undoubted_key(&mut self, parent: Value<'_>, key: Value<'_>) {

@@ -19,7 +19,7 @@ pub(super) fn admits_string(text: &Text, string: Value<'_>) -> bool {
 
 /// Whether a JSON number fits as it is written.
 #[inline]
-pub(super) fn admits(numeric: &Numeric, text: &str) -> bool {
+pub(in crate::reader) fn admits(numeric: &Numeric, text: &str) -> bool {
     match Parsed::new(text) {
         Some(Parsed::Float(_)) if numeric.integer => {
             number::is_plain_integer(text) && numeric.admits_wide(text)
@@ -52,7 +52,7 @@ fn keyword(value: Value<'_>) -> Option<Coerced> {
         .or_else(|| boolean(value).filter(|(.., word)| word.eq_ignore_ascii_case(value.text())))
 }
 
-fn number(value: Value<'_>, is_whole: bool) -> Option<Coerced> {
+pub(super) fn number(value: Value<'_>, is_whole: bool) -> Option<Coerced> {
     let text = match value.form() {
         Form::Number => value.text().to_owned(),
         // Without quotes, `010` may be octal, and the `005` of `[1,005]` a part of a number.
@@ -126,6 +126,15 @@ fn is_constant(value: Value<'_>, literals: &Literals) -> bool {
     tapes.any(|tape| tape.value(0).canonical() == value.canonical())
 }
 
+/// Whether `value` is one of the constants to JSON Schema, to which `1.0` is `1`.
+pub(in crate::reader) fn equals_constant(value: Value<'_>, literals: &Literals) -> bool {
+    if value.form() != Form::Number {
+        return is_constant(value, literals);
+    }
+    let found = Decimal::new(value.text());
+    others(literals).any(|other| other.is_number() && Decimal::new(&other.to_string()) == found)
+}
+
 /// The constants that are no strings. An enum has none, and is not searched for them.
 fn others(literals: &Literals) -> impl Iterator<Item = &serde_json::Value> {
     let others = literals.values.iter().map(|literal| &literal.value).filter(|v| !v.is_string());
@@ -154,10 +163,7 @@ impl Fitter<'_> {
 
     pub(super) fn replace(&mut self, value: Value<'_>, coerced: Option<Coerced>) -> bool {
         let Some((kind, form, text)) = coerced else { return false };
-        // To JSON Schema, `1.0` is an integer as it stands.
-        if !(self.is_recheck && form == value.form() && form == Form::Number) {
-            self.note(value, Change::Replace(kind, form, text));
-        }
+        self.note(value, Change::Replace(kind, form, text));
         true
     }
 }

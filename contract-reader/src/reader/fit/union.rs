@@ -1,32 +1,51 @@
 //! Enums, options and other unions.
 
-use super::{Change, Draft, Fault, Fit, Fitter, names, parse};
+use super::validator::Validator;
+use super::{Change, Draft, Fault, Fit, Fitter, Question, dropped, names};
 use crate::Shape;
 use crate::reader::tape::{Form, Value};
-use crate::shape::node::{Kind, NodeId, Tag, Union};
+use crate::shape::node::{Kind, NodeId, Selection, Tag, Union};
 
 /// The branch that a tag's value names.
 pub(in crate::reader) fn tagged_branch(tag: &Tag, name: &str) -> Option<NodeId> {
     names::find(name, &tag.branches, &tag.styles).map(|(_, &branch)| branch)
 }
 
+/// The branch that `value` names, if it is an object with the union's tag, spelled exactly.
+pub(in crate::reader) fn named_branch(value: Value<'_>, union: &Union) -> Option<NodeId> {
+    let tag = union.tag.as_ref()?;
+    if value.form() != Form::Object {
+        return None;
+    }
+    let (_, name) = value.entries().find(|(key, _)| key.text() == tag.field)?;
+    tag.branches.get(name.text()).copied()
+}
+
+/// How a value fits one branch.
+type Trial = (NodeId, Fit);
+
 impl Fitter<'_> {
     pub(super) fn union(&mut self, value: Value<'_>, node: NodeId, union: &Union) {
         let is_null = |id| matches!(self.guide.kind(id), Kind::Null);
+        let is_exclusive = union.selection == Selection::Exclusive;
         match (&union.branches[..], &union.tag, value.form()) {
             (_, Some(tag), Form::Object) => self.tagged(value, node, tag),
             // An `Option`, where the value's form settles it.
-            (&[_, last], _, Form::Null) if is_null(last) && !union.exclusive => {}
+            (&[_, last], _, Form::Null)
+                if is_null(last)
+                    && !is_exclusive
+                    && self.guide.shape.node(last).conditions.is_empty() => {}
             (&[some, last], _, Form::Object | Form::List | Form::Number | Form::Boolean)
                 if is_null(last) && !self.is_prose =>
             {
                 self.value(value, some);
             }
+            _ if union.selection == Selection::Decimal => self.decimal(value, node, union),
             _ => {
-                self.choices += 1;
-                self.fit.choices = self.fit.choices.max(self.choices);
+                let is_enum = union.selection == Selection::Untagged;
+                self.enums += usize::from(is_enum);
                 self.untagged(value, node, union);
-                self.choices -= 1;
+                self.enums -= usize::from(is_enum);
             }
         }
     }
@@ -45,55 +64,85 @@ impl Fitter<'_> {
     fn untagged(&mut self, value: Value<'_>, node: NodeId, union: &Union) {
         let key = (value.index, node, self.wrapping == Some(value.index));
         match self.memo.as_ref().and_then(|memo| memo.branches.get(&key)) {
-            Some(&Some(branch)) => return self.value(value, branch),
+            Some(&Some(branch)) => {
+                self.ask_about_variant(value, node, union, branch);
+                return self.value(value, branch);
+            }
             Some(None) => return self.fault(value, Fault::Expected(node)),
             None => {}
         }
-        let before = self.checkpoint();
-        let mut trials = Vec::new();
-        for &branch in &union.branches {
-            self.value(value, branch);
-            if self.checkpoint() == before && !union.exclusive && trials.is_empty() {
-                return;
-            }
-            let fit = self.undo(before);
-            // Serde takes the first branch that it can.
-            let settles = fit.is_exact() && !union.exclusive;
-            trials.push((branch, fit));
-            if settles {
-                break;
-            }
-        }
-        let mut choice = choose(value, trials, union.exclusive, self.guide.shape);
-        choice.take_if(|(_, fit)| union.exclusive && self.overlaps(value, fit, node));
+        let choice = self.try_branches(value, node, union);
         if value.is_container() {
-            let branch = choice.as_ref().map(|&(id, _)| id);
+            let branch = choice.as_ref().ok().map(|&(id, _)| id);
             self.memo.get_or_insert_default().branches.insert(key, branch);
         }
         match choice {
-            Some((_, fit)) => self.redo(fit),
-            None => self.fault(value, Fault::Expected(node)),
+            Ok((branch, fit)) => {
+                self.ask_about_variant(value, node, union, branch);
+                self.redo(fit);
+            }
+            Err(fault) => self.fault(value, fault),
         }
     }
 
-    /// Whether `value`, once repaired, fits a second branch of a `oneOf`.
-    fn overlaps(&self, value: Value<'_>, fit: &mut Fit, union: NodeId) -> bool {
-        if self.is_recheck || !fit.is_sound() {
-            return false;
+    fn ask_about_variant(&mut self, value: Value<'_>, node: NodeId, union: &Union, branch: NodeId) {
+        // Serde tries the first variant first, and a number cannot hold a further enum.
+        let is_plain = branch == union.branches[0] && value.form() == Form::Number;
+        if union.selection == Selection::Untagged && !is_plain {
+            self.note(value, Change::Ask(Question::Variant { union: node, branch }));
         }
-        let json = Draft::new(value, fit, self.guide.shape).tape.value(0).to_json();
-        let fitter = Fitter { is_recheck: true, ..Fitter::new(self.guide) };
-        !parse(json, usize::MAX).is_some_and(|tape| fitter.run(tape.value(0), union).is_exact())
+    }
+
+    /// The branch to read `value` by. Notes nothing.
+    fn try_branches(
+        &mut self,
+        value: Value<'_>,
+        node: NodeId,
+        union: &Union,
+    ) -> Result<Trial, Fault> {
+        let shape = self.guide.shape;
+        let is_exclusive = union.selection == Selection::Exclusive;
+        let before = self.checkpoint();
+        let (mut trials, mut contested) = (Vec::new(), None);
+        for &branch in &union.branches {
+            self.value(value, branch);
+            let fit = self.undo(before);
+            if union.selection == Selection::Untagged && dropped::may_be_in(&fit) {
+                let rivals: Vec<_> =
+                    union.branches.iter().copied().filter(|&it| it != branch).collect();
+                if let Some(key) = dropped::declared_by(&rivals, value, &fit, shape) {
+                    contested = Some(key);
+                    continue;
+                }
+            }
+            if fit.is_exact() && !is_exclusive {
+                return Ok((branch, fit));
+            }
+            trials.push((branch, fit));
+        }
+        let Some((branch, mut fit)) = choose(value, trials, is_exclusive, shape) else {
+            let rule = "must have the fields of one variant, and none that only another has";
+            return Err(contested.map_or(Fault::Expected(node), |key| Fault::Key(rule.into(), key)));
+        };
+        // Once repaired, it may fit a second branch of a `oneOf`.
+        let fits_one = |repaired: Value<'_>| {
+            let mut validator = Validator::new(shape);
+            validator.is_of_kind(repaired, &shape.node(node).kind) && !validator.is_undecided
+        };
+        if is_exclusive && fit.is_sound() && !Draft::inspect(value, &mut fit, shape, fits_one) {
+            return Err(Fault::Expected(node));
+        }
+        Ok((branch, fit))
     }
 }
 
 /// The one branch that `value` fits, or else the one that it was plainly meant for.
 fn choose(
     value: Value<'_>,
-    mut trials: Vec<(NodeId, Fit)>,
+    mut trials: Vec<Trial>,
     is_exclusive: bool,
     shape: &Shape,
-) -> Option<(NodeId, Fit)> {
+) -> Option<Trial> {
     // The less a reading has to assume, the better.
     let tiers: [&dyn Fn(&Fit) -> bool; 4] = [
         &Fit::is_exact,
@@ -122,5 +171,5 @@ fn choose(
     trials.retain(|(_, fit)| !fit.rejects_whole(value));
     let fewest = trials.iter().map(|(_, fit)| misses(fit)).min()?;
     trials.retain(|(_, fit)| misses(fit) == fewest);
-    trials.pop().filter(|_| trials.is_empty())
+    if trials.len() == 1 { trials.pop() } else { None }
 }

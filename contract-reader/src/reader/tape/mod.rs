@@ -58,6 +58,10 @@ pub(super) enum Shown {
     Once,
     /// To learn what a name stands for: an entry is shown twice, and a variant ends the decoding.
     Probe,
+    /// A number is shown as a string, so that a decimal type gets its digits.
+    Quoted,
+    /// On the key of an entry that is otherwise never shown: it is there to make a wrong variant fail.
+    Decoy,
 }
 
 /// The reader's size limit keeps every offset far below this.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::conditions::allows_nothing;
 use super::scalars::counted;
 use super::source::{At, distinct, entries, items};
 use super::{BYTES_PER_VALUE, Compiler, Origin, Part};
@@ -12,32 +13,65 @@ use crate::shape::node::{Field, List, Object, Others};
 
 /// The keys that one lookup of an object's schemas is about.
 #[derive(Clone, Copy)]
-enum Key<'a> {
+enum Keys<'a> {
     Named(&'a str),
     Matching(&'a str),
     Other,
 }
 
+/// What one schema says of the items of an array.
+struct Layout<'a> {
+    schema: &'a Value,
+    prefix: &'a [Value],
+    rest: Option<&'a Value>,
+    /// The index from which `rest` applies.
+    rest_from: usize,
+}
+
+impl<'a> Layout<'a> {
+    fn item(&self, index: usize) -> Option<&'a Value> {
+        if index < self.rest_from { self.prefix.get(index) } else { self.rest }
+    }
+}
+
 impl<'a> Compiler<'a> {
     pub(super) fn list(&mut self, rules: &[&'a Value]) -> Result<List, SchemaError> {
         let mut layouts = Vec::new();
-        for schema in rules {
+        for &schema in rules {
+            let layout = |prefix: &'a [Value], rest| Layout {
+                schema,
+                prefix,
+                rest,
+                rest_from: prefix.len(),
+            };
             let listed = items(&schema["prefixItems"]);
             match schema.get("items") {
                 // A tuple, as draft 7 writes it.
                 Some(Value::Array(tuple)) => {
-                    layouts.extend([(listed, None), (&tuple[..], schema.get("additionalItems"))]);
+                    layouts.extend([
+                        layout(listed, None),
+                        layout(tuple, schema.get("additionalItems")),
+                    ]);
                 }
-                rest => layouts.push((listed, rest)),
+                rest => layouts.push(layout(listed, rest)),
             }
         }
-        let at = |i: usize| -> Vec<_> {
-            layouts.iter().filter_map(|(prefix, rest)| prefix.get(i).or(*rest)).collect()
-        };
-        let fixed = layouts.iter().map(|(prefix, _)| prefix.len()).max().unwrap_or(0);
+        // Inner schemas come later, and what they evaluate counts for those around them.
+        for &schema in rules.iter().rev() {
+            let Some(unevaluated) = schema.get("unevaluatedItems") else { continue };
+            self.spend(layouts.len())?;
+            let scope = self.scope(schema)?;
+            let inner = layouts.iter().filter(|layout| scope.contains(&At(layout.schema)));
+            if inner.clone().all(|layout| layout.rest.is_none()) {
+                let rest_from = inner.map(|layout| layout.prefix.len()).max().unwrap_or(0);
+                layouts.push(Layout { schema, prefix: &[], rest: Some(unevaluated), rest_from });
+            }
+        }
+        let at = |index| Vec::from_iter(layouts.iter().filter_map(|layout| layout.item(index)));
+        let fixed = layouts.iter().map(|layout| layout.prefix.len()).max().unwrap_or(0);
         self.spend(fixed * layouts.len())?;
         let mut length = counted(rules, "minItems", "maxItems");
-        if at(fixed).iter().any(|&schema| schema == false) {
+        if at(fixed).iter().any(|schema| allows_nothing(schema)) {
             length.max = Some(length.max.map_or(fixed, |max| max.min(fixed)));
         }
         Ok(List {
@@ -57,10 +91,12 @@ impl<'a> Compiler<'a> {
 
         let mut fields = Vec::new();
         for name in distinct(keys("properties").chain(required())) {
-            let schemas = self.schemas_for(rules, Key::Named(name))?;
-            fields.push(self.field(name, &schemas, is_required.contains(name))?);
+            let schemas = self.schemas_for(rules, Keys::Named(name))?;
+            // Up to draft 3, a property says for itself that it is required.
+            let says_so = rules.iter().any(|schema| schema["properties"][name]["required"] == true);
+            fields.push(self.field(name, &schemas, says_so || is_required.contains(name))?);
         }
-        let schemas = self.schemas_for(rules, Key::Other)?;
+        let schemas = self.schemas_for(rules, Keys::Other)?;
         let is_struct = |origin| {
             let mut rules = self.source.written_in(origin, rules);
             rules.any(|schema| entries(&schema["properties"]).next().is_some())
@@ -73,7 +109,7 @@ impl<'a> Compiler<'a> {
         } else {
             is_struct(Origin::RunTime) && schemas.iter().all(says_nothing)
         };
-        let others = if schemas.iter().any(|&schema| schema == false) {
+        let others = if schemas.iter().any(|schema| allows_nothing(schema)) {
             Others::Denied
         } else if ignores_others {
             Others::Ignored
@@ -83,7 +119,7 @@ impl<'a> Compiler<'a> {
 
         let mut object = Object::new(fields, others);
         for source in distinct(keys("patternProperties")) {
-            let schemas = self.schemas_for(rules, Key::Matching(source))?;
+            let schemas = self.schemas_for(rules, Keys::Matching(source))?;
             let node = self.node_of(&schemas)?;
             object.patterned.extend(self.source.patterns.get(source).map(|p| (p.clone(), node)));
         }
@@ -106,10 +142,13 @@ impl<'a> Compiler<'a> {
         let own: HashSet<_> = schemas.iter().map(|&schema| Part::Label(At(schema))).collect();
         parts.list.retain(|part| !own.contains(part));
         let default = schemas.iter().find_map(|schema| schema.get("default"));
+        let source = self.source;
+        let is_derived = |&schema: &&'a Value| source.origin(schema) == Origin::Derived;
         Ok(Field {
             name: name.to_owned(),
             node: self.intern(parts)?,
             required,
+            may_be_flattened: !required && default.is_none() && schemas.iter().any(is_derived),
             doc: self.doc(schemas, name)?,
             default: self.copy(default, |value| Some(value.clone()))?.pop(),
         })
@@ -119,7 +158,7 @@ impl<'a> Compiler<'a> {
     fn schemas_for(
         &mut self,
         rules: &[&'a Value],
-        key: Key,
+        key: Keys,
     ) -> Result<Vec<&'a Value>, SchemaError> {
         let mut found = Vec::new();
         let mut evaluators = Vec::new();
@@ -127,19 +166,18 @@ impl<'a> Compiler<'a> {
             let before = found.len();
             let patterned = &schema["patternProperties"];
             match key {
-                Key::Named(name) => {
+                Keys::Named(name) => {
                     self.spend(entries(patterned).count() * (1 + name.len() / BYTES_PER_VALUE))?;
                     found.extend(schema["properties"].get(name));
-                    let matches = |source| {
-                        self.source.patterns.get(source).is_some_and(|p| p.regex.is_match(name))
-                    };
+                    let matches =
+                        |source| self.source.patterns.get(source).is_some_and(|p| p.matches(name));
                     found.extend(entries(patterned).filter(|&(p, _)| matches(p)).map(|(_, s)| s));
                 }
-                Key::Matching(source) => {
+                Keys::Matching(source) => {
                     self.spend(source.len() / BYTES_PER_VALUE)?;
                     found.extend(patterned.get(source));
                 }
-                Key::Other => {}
+                Keys::Other => {}
             }
             if found.len() == before {
                 found.extend(schema.get("additionalProperties"));

@@ -11,6 +11,7 @@ use serde_json::Number;
 
 use super::Origin;
 use crate::shape::node::Bound;
+use crate::shape::types::Types;
 
 /// Whether the whole of a text matches the joined pieces, which are compiled on first use.
 macro_rules! is {
@@ -28,9 +29,22 @@ const LOOSE_DATE: &str = r"\s*[+-]?[0-9]+\s*-\s*[0-9]{1,2}\s*-\s*[0-9]{1,2}\s*";
 const LOOSE_TIME: &str = r"\s*[0-9]{1,2}\s*:\s*[0-9]{1,2}(\s*:\s*[0-9]{1,2}(\.[0-9]+)?)?\s*";
 const LOOSE_OFFSET: &str = r"((?i:z|utc)|[+−-][0-9]{2}([:\s]*[0-9]{2})?)\s*";
 const SCHEME: &str = "[A-Za-z][A-Za-z0-9+.-]*:";
-const URI_REST: &str = r"([A-Za-z0-9._~:/?#\[\]@!$&'()*+,;=-]|%[[:xdigit:]]{2})*";
+const URI_PIECE: &str = r"[A-Za-z0-9._~:/?#\[\]@!$&'()*+,;=-]|%[[:xdigit:]]{2}";
+const NOT_ASCII: &str = r"[\x{A0}-\x{10FFFF}]";
+const PLACEHOLDER: &str = r"\{[+#./;?&]?[A-Za-z0-9_%][A-Za-z0-9_.%,:*]*\}";
 const UUID: &str = "[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}";
 const WORD: &str = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+";
+
+/// The type that a format is about. One that is only an annotation is about none.
+pub(super) fn constrained_type(name: &str) -> Types {
+    if numeric_range(name).is_some() {
+        Types::NUMBER
+    } else if name == "password" || string_check(name, Origin::RunTime).is_some() {
+        Types::STRING
+    } else {
+        Types::NONE
+    }
+}
 
 /// The check of a string format, or `None` if we have none.
 pub(super) fn string_check(name: &str, origin: Origin) -> Option<fn(&str) -> bool> {
@@ -47,24 +61,34 @@ pub(super) fn string_check(name: &str, origin: Origin) -> Option<fn(&str) -> boo
         ("partial-time", Origin::RunTime) => |s| is!(s, TIME),
         ("duration", Origin::RunTime) => is_duration,
         ("uri" | "url", Origin::Derived) => is_loose_url,
-        ("uri" | "url", _) => |s| is!(s, SCHEME, URI_REST),
-        ("uri-reference", Origin::RunTime) => |s| is!(s, URI_REST),
+        ("uri" | "url", _) => |s| is!(s, SCHEME, "(", URI_PIECE, ")*"),
+        ("uri-reference", Origin::RunTime) => |s| is!(s, "(", URI_PIECE, ")*"),
         ("uuid", Origin::Derived) => {
             |s| is!(s, "[[:xdigit:]]{32}|((?i)urn:uuid:)?", UUID, r"|\{", UUID, r"\}")
         }
         ("uuid", _) => |s| is!(s, UUID),
-        ("email", _) => |s| {
-            s.rsplit_once('@').is_some_and(|(user, host)| {
-                user.len() <= 64 && is!(user, WORD, r"(\.", WORD, ")*") && is_hostname(host)
-            })
-        },
+        ("email", _) => is_email,
         ("hostname", _) => is_hostname,
         ("ipv4", _) => |s| s.parse::<Ipv4Addr>().is_ok(),
         ("ipv6", _) => |s| s.parse::<Ipv6Addr>().is_ok(),
-        ("ip", _) => |s| s.parse::<IpAddr>().is_ok(),
+        ("ip", _) | ("ipvanyaddress", Origin::RunTime) => |s| s.parse::<IpAddr>().is_ok(),
         ("json-pointer", _) => |s| is!(s, "(/([^/~]|~[01])*)*"),
-        // A hint for forms; or else a format that the Rust type's own `Deserialize` answers for.
-        ("password", _) | (_, Origin::Derived) => |_| true,
+        // The Rust type's own `Deserialize` answers for any other.
+        (_, Origin::Derived) => return None,
+        ("relative-json-pointer", _) => |s| is!(s, "(0|[1-9][0-9]*)(#|(/([^/~]|~[01])*)*)"),
+        ("iri", _) => |s| is!(s, SCHEME, "(", URI_PIECE, "|", NOT_ASCII, ")*"),
+        ("iri-reference", _) => |s| is!(s, "(", URI_PIECE, "|", NOT_ASCII, ")*"),
+        ("uri-template", _) => |s| is!(s, "(", URI_PIECE, "|", NOT_ASCII, "|", PLACEHOLDER, ")*"),
+        ("idn-hostname", _) => |s| is_hostname(&as_ascii(s)),
+        ("idn-email", _) => |s| is_email(&as_ascii(s)),
+        ("regex", _) => super::pattern::is_well_formed,
+        // OpenAPI's and pydantic's.
+        ("byte" | "base64", _) => |s| s.len() % 4 == 0 && is!(s, "[A-Za-z0-9+/]*={0,2}"),
+        ("uuid1", _) => |s| is_uuid_of_version(s, b'1'),
+        ("uuid3", _) => |s| is_uuid_of_version(s, b'3'),
+        ("uuid4", _) => |s| is_uuid_of_version(s, b'4'),
+        ("uuid5", _) => |s| is_uuid_of_version(s, b'5'),
+        ("uuid7", _) => |s| is_uuid_of_version(s, b'7'),
         _ => return None,
     })
 }
@@ -94,6 +118,21 @@ fn is_duration(text: &str) -> bool {
 fn is_loose_url(text: &str) -> bool {
     let text = text.replace(['\t', '\n', '\r'], "");
     is!(&text, r"[\x00- ]*", SCHEME, ".*") && !is!(&text, r"(?i)\s*https?:/*\s*")
+}
+
+fn is_email(text: &str) -> bool {
+    text.rsplit_once('@').is_some_and(|(user, host)| {
+        user.len() <= 64 && is!(user, WORD, r"(\.", WORD, ")*") && is_hostname(host)
+    })
+}
+
+/// With an `a` for each letter and digit of any script.
+fn as_ascii(text: &str) -> String {
+    text.replace(char::is_alphanumeric, "a")
+}
+
+fn is_uuid_of_version(text: &str, version: u8) -> bool {
+    is!(text, UUID) && text.as_bytes()[14] == version
 }
 
 fn is_hostname(text: &str) -> bool {

@@ -3,25 +3,31 @@
 //! Each node stands for a list of [`Part`]s of the schema that all apply to one value. `$ref` and
 //! `allOf` lengthen the list, and `anyOf` and `oneOf` split it into a list for each branch. Equal
 //! lists share a node, which is what closes the cycles of recursive types.
+//! What cannot be merged so, such as `not` and `if`, becomes one of the node's [`conditions`].
 
+mod branching;
+mod conditions;
 mod containers;
 mod dead_end;
 mod format;
+mod keyword;
+mod merge;
 mod pattern;
+mod reference;
 mod scalars;
 mod source;
-mod types;
 mod unions;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::SchemaError;
-use super::node::{self, Kind, Node, NodeId, Union};
-use source::{At, Source, constants, distinct, entries, items};
-use types::Types;
+use super::node::{self, Kind, Node, NodeId};
+use super::types::Types;
+use branching::{Branching, Strategy};
+use conditions::Clause;
+use source::{At, Source, distinct};
 
 /// How deep a schema's JSON may nest.
 const MAX_DEPTH: usize = 128;
@@ -33,8 +39,6 @@ const STEPS_PER_VALUE: usize = 32;
 /// Text of this length weighs as much as one value.
 const BYTES_PER_VALUE: usize = 16;
 
-static NULL: LazyLock<Value> = LazyLock::new(|| json!({"type": "null"}));
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
     /// From a Rust type, whose `Deserialize` has the last word.
@@ -45,27 +49,16 @@ pub(super) enum Origin {
 /// The nodes of the values that fit each of `documents`, with the root first. Fields and docs come
 /// in the order of the documents.
 pub(super) fn compile(documents: &[(&Value, Origin)]) -> Result<Vec<Node>, SchemaError> {
-    let mut compiler = Compiler { steps: FREE_STEPS, ..Compiler::default() };
+    let (mut source, mut steps) = (Source::default(), FREE_STEPS);
     for &(schema, origin) in documents {
-        compiler.steps += STEPS_PER_VALUE * weigh(schema)?;
-        compiler.source.add(schema, origin)?;
+        steps += STEPS_PER_VALUE * weigh(schema)?;
+        source.add(schema, origin)?;
     }
-    compiler.intern(compiler.parts_of(&compiler.source.roots))?;
-    while let Some((id, parts)) = compiler.pending.pop() {
-        compiler.nodes[id.0] = compiler.build(&parts)?;
+    let mut compiler = Compiler::new(&source, Strategy::Combine, steps);
+    match compiler.run() {
+        Err(_) if compiler.steps == 0 => Compiler::new(&source, Strategy::CheckApart, steps).run(),
+        result => result,
     }
-    if let Some(path) = dead_end::find(&compiler.nodes) {
-        let place = match source::pointer(&path).escape_debug().to_string() {
-            root if root.is_empty() => "for the answer".into(),
-            pointer => format!("at `{pointer}` in the answer"),
-        };
-        return Err(SchemaError::whole(&match documents {
-            [_] => format!("allows no value {place}"),
-            _ => format!("allows no value {place} that the return type allows too"),
-        }));
-    }
-    compiler.settle_unions()?;
-    Ok(compiler.nodes)
 }
 
 /// The size of a value, or an error if it is too deep for recursion to be safe.
@@ -93,14 +86,7 @@ enum Part<'a> {
     /// A schema's own constraints, without those of the schemas that it applies.
     Rules(At<'a>),
     Branching(Branching<'a>),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Branching<'a> {
-    AnyOf(At<'a>),
-    OneOf(At<'a>),
-    /// Null, or else what this schema says.
-    Nullable(At<'a>),
+    Clause(Clause<'a>),
 }
 
 /// A list of parts in the making.
@@ -110,23 +96,59 @@ struct Parts<'a> {
     visited: HashSet<At<'a>>,
 }
 
-#[derive(Default)]
 struct Compiler<'a> {
-    source: Source<'a>,
+    source: &'a Source<'a>,
+    strategy: Strategy,
     nodes: Vec<Node>,
     ids: HashMap<Vec<Part<'a>>, NodeId>,
     /// Nodes that have an id, and are yet to be built.
     pending: Vec<(NodeId, Vec<Part<'a>>)>,
-    /// For a schema with `unevaluatedProperties`, itself and all that it applies.
+    /// For a schema with an `unevaluated` keyword, itself and all that it applies.
     scopes: HashMap<At<'a>, HashSet<At<'a>>>,
+    /// How many are left.
     steps: usize,
 }
 
 impl<'a> Compiler<'a> {
+    fn new(source: &'a Source<'a>, strategy: Strategy, steps: usize) -> Self {
+        Self {
+            source,
+            strategy,
+            nodes: Vec::new(),
+            ids: HashMap::new(),
+            pending: Vec::new(),
+            scopes: HashMap::new(),
+            steps,
+        }
+    }
+
+    fn run(&mut self) -> Result<Vec<Node>, SchemaError> {
+        let roots = &self.source.roots;
+        self.node_of(roots)?;
+        while let Some((id, parts)) = self.pending.pop() {
+            self.nodes[id.0] = self.build(&parts)?;
+        }
+        if let Some(path) = dead_end::find(&self.nodes) {
+            let place = match source::pointer(&path).escape_debug().to_string() {
+                root if root.is_empty() => "for the answer".into(),
+                pointer => format!("at `{pointer}` in the answer"),
+            };
+            return Err(SchemaError::whole(&match roots[..] {
+                [_] => format!("allows no value {place}"),
+                _ => format!("allows no value {place} that the return type allows too"),
+            }));
+        }
+        self.settle_unions()?;
+        Ok(std::mem::take(&mut self.nodes))
+    }
+
     fn spend(&mut self, steps: usize) -> Result<(), SchemaError> {
-        let problem = "has too many combinations of `allOf`, `anyOf`, `oneOf` and `$ref` to merge";
-        let left = self.steps.checked_sub(steps);
-        self.steps = left.ok_or_else(|| SchemaError::whole(problem))?;
+        self.steps = self.steps.saturating_sub(steps);
+        if self.steps == 0 {
+            let problem =
+                "has too many combinations of `allOf`, `anyOf`, `oneOf` and `$ref` to merge";
+            return Err(SchemaError::whole(problem));
+        }
         Ok(())
     }
 
@@ -179,37 +201,40 @@ impl<'a> Compiler<'a> {
     }
 
     fn gather_rules(&self, schema: &'a Value, parts: &mut Parts<'a>) {
-        let is_rule = |(keyword, value)| {
-            matches!(keyword, "type" | "enum" | "const" | "not")
-                || Types::constrained_by(keyword, value) != Types::NONE
-        };
-        if schema == false || entries(schema).any(is_rule) {
+        let has = |keyword: &str| schema.get(keyword).is_some();
+        if schema == false
+            || ["type", "enum", "const", "not", "format"].into_iter().any(has)
+            || keyword::constrained_types(schema) != Types::NONE
+        {
             parts.list.push(Part::Rules(At(schema)));
         }
-        for applied in self.source.target(schema).into_iter().chain(items(&schema["allOf"])) {
-            self.gather(applied, parts);
+        for included in self.source.included(schema) {
+            self.gather(included, parts);
         }
-        let any_of = schema.get("anyOf").map(|branches| Branching::AnyOf(At(branches)));
-        let one_of = schema.get("oneOf").map(|branches| Branching::OneOf(At(branches)));
-        parts.list.extend(one_of.into_iter().chain(any_of).map(Part::Branching));
+        if has("oneOf") {
+            parts.list.push(Part::Branching(Branching::OneOf(At(schema))));
+        }
+        if has("anyOf") {
+            parts.list.push(Part::Branching(Branching::AnyOf(At(schema))));
+        }
+        parts.list.extend(conditions::clauses(schema).into_iter().map(Part::Clause));
     }
 
     fn build(&mut self, parts: &[Part<'a>]) -> Result<Node, SchemaError> {
-        let (mut labels, mut rules, mut choice) = (Vec::new(), Vec::new(), None);
-        for (i, &part) in parts.iter().enumerate() {
+        let (mut labels, mut merged, mut conditions) = (Vec::new(), Vec::new(), Vec::new());
+        for part in self.expose_evaluators(parts)? {
             match part {
                 Part::Label(At(schema)) => labels.push(schema),
-                Part::Rules(At(schema)) => rules.push(schema),
-                Part::Branching(next) => choice = choice.or(Some((i, next))),
+                Part::Clause(clause) => conditions.extend(self.conditions(clause)?),
+                Part::Rules(_) | Part::Branching(_) => merged.push(part),
             }
         }
-        let kind = match choice {
-            Some((i, choice)) => self.split(&parts[..i], choice, &parts[i + 1..])?,
-            None => self.merge(&rules)?,
-        };
+        let mut node = self.split_or_merge(&merged)?;
+        node.conditions.extend(conditions);
         let name = labels.iter().find_map(|&schema| self.name(schema));
-        let doc = self.doc(&labels, name.unwrap_or_default())?;
-        Ok(Node { kind, doc, name: name.map(str::to_owned) })
+        node.doc = self.doc(&labels, name.unwrap_or_default())?;
+        node.name = name.map(str::to_owned);
+        Ok(node)
     }
 
     fn name(&self, schema: &'a Value) -> Option<&'a str> {
@@ -228,79 +253,5 @@ impl<'a> Compiler<'a> {
         let doc = distinct(lines.map(str::trim)).collect::<Vec<_>>().join("\n");
         self.spend((doc.len() + name.len()) / BYTES_PER_VALUE)?;
         Ok(Some(doc).filter(|doc| !doc.trim().is_empty()))
-    }
-
-    /// A union, with the parts around the choice carried into each of its branches.
-    fn split(
-        &mut self,
-        before: &[Part<'a>],
-        choice: Branching<'a>,
-        after: &[Part<'a>],
-    ) -> Result<Kind, SchemaError> {
-        let (schemas, nullable) = match choice {
-            Branching::AnyOf(At(list)) | Branching::OneOf(At(list)) => {
-                (items(list).iter().collect(), false)
-            }
-            Branching::Nullable(At(schema)) => (vec![schema, &*NULL], true),
-        };
-        let carried = |part: &&Part<'a>| !matches!(part, Part::Label(_));
-        let mut branches = Vec::with_capacity(schemas.len());
-        for schema in schemas {
-            let mut parts = Parts::default();
-            parts.list.extend(before.iter().filter(carried));
-            if nullable {
-                self.gather_rules(schema, &mut parts);
-            } else {
-                self.gather(schema, &mut parts);
-            }
-            parts.list.extend(after.iter().filter(carried));
-            branches.push(self.intern(parts)?);
-        }
-        Ok(Kind::Union(Union {
-            branches,
-            exclusive: matches!(choice, Branching::OneOf(_)),
-            tag: None,
-        }))
-    }
-
-    /// The values that meet the own constraints of every one of `rules`.
-    fn merge(&mut self, rules: &[&'a Value]) -> Result<Kind, SchemaError> {
-        if rules.is_empty() {
-            return Ok(Kind::Any);
-        }
-        if rules.iter().any(|&schema| schema == false) {
-            return Ok(Kind::Never);
-        }
-        // Each document on its own, or the Rust type's `type` would void the other's keywords.
-        let allowed = |origin| Types::allowed_by(&self.source.written_in(origin, rules));
-        let mut types = allowed(Origin::Derived) & allowed(Origin::RunTime);
-        if scalars::excluded(rules).any(Value::is_null) {
-            types = types & Types::NOT_NULL;
-        }
-
-        let mut kinds = Vec::new();
-        if let Some(listed) = rules.iter().find_map(|schema| constants(schema)) {
-            kinds = self.literals(rules, listed, types)?;
-        } else {
-            if types.meets(Types::OBJECT) {
-                kinds.push(Kind::Object(self.object(rules)?));
-            }
-            if types.meets(Types::ARRAY) {
-                kinds.push(Kind::List(self.list(rules)?));
-            }
-            if types.meets(Types::STRING) {
-                kinds.push(Kind::String(self.text(rules)?));
-            }
-            if types.meets(Types::NUMBER) {
-                kinds.push(Kind::Number(self.numeric(rules, !types.meets(Types::FRACTION))?));
-            }
-            kinds.extend(types.meets(Types::BOOLEAN).then_some(Kind::Boolean));
-            kinds.extend(types.meets(Types::NULL).then_some(Kind::Null));
-        }
-        if kinds.len() < 2 {
-            return Ok(kinds.pop().unwrap_or(Kind::Never));
-        }
-        let branches = kinds.into_iter().map(|kind| self.add(kind)).collect();
-        Ok(Kind::Union(Union { branches, exclusive: false, tag: None }))
     }
 }

@@ -4,20 +4,21 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 
-use super::source::{constants, count, distinct, items};
-use super::types::Types;
-use super::{Compiler, format, weigh};
+use super::conditions::excluded_by;
+use super::source::{count, distinct, items};
+use super::{Compiler, Origin, format, weigh};
 use crate::shape::SchemaError;
 use crate::shape::node::{Bound, Count, Format, Kind, Literal, Literals, Numeric, Text};
 use crate::shape::rules::compare;
+use crate::shape::types::Types;
 
 impl<'a> Compiler<'a> {
     pub(super) fn numeric(
         &mut self,
-        rules: &[&Value],
+        rules: &[&'a Value],
         integer: bool,
     ) -> Result<Numeric, SchemaError> {
-        let mut numeric = Numeric { integer, ..Numeric::default() };
+        let mut numeric = Numeric { integer, numeral: self.numeral(rules), ..Numeric::default() };
         // These come first, so that a `minimum` which only repeats one of them leaves it implied.
         for [min, max] in strings(rules, "format").filter_map(format::numeric_range) {
             tighten(&mut numeric.min, min, Ordering::Greater);
@@ -44,20 +45,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn text(&mut self, rules: &[&'a Value]) -> Result<Text, SchemaError> {
-        let mut format: Option<Format> = None;
-        // Of two that agree the last counts, which is the stricter one of a run-time schema.
-        for &schema in rules {
-            let Some(value) = schema.get("format") else { continue };
-            self.spend(weigh(value)?)?;
-            let name = value.as_str().unwrap_or_default();
-            if format.as_ref().is_some_and(|format| format.name != name) {
-                return Err(self
-                    .source
-                    .error(value, "conflicts with another format of that value"));
-            }
-            let admits = format::string_check(name, self.source.origin(schema));
-            format = admits.map(|admits| Format { name: name.to_owned(), admits }).or(format);
-        }
+        let format = self.format(rules)?;
         let sources =
             self.copy(rules.iter().filter_map(|schema| schema.get("pattern")), Value::as_str)?;
         Ok(Text {
@@ -66,8 +54,32 @@ impl<'a> Compiler<'a> {
                 .filter_map(|p| self.source.patterns.get(p).cloned())
                 .collect(),
             format,
+            is_numeral: self.numeral(rules).is_some(),
             excluded: self.copy(excluded(rules), |value| value.as_str().map(str::to_owned))?,
         })
+    }
+
+    /// The format that is enforced, or else one that only tells the model what is meant.
+    fn format(&mut self, rules: &[&'a Value]) -> Result<Option<Format>, SchemaError> {
+        let (mut enforced, mut annotation) = (None::<Format>, None);
+        for &schema in rules {
+            let Some(value @ Value::String(name)) = schema.get("format") else { continue };
+            self.spend(weigh(value)?)?;
+            let origin = self.source.origin(schema);
+            let format = Format { name: name.clone(), check: format::string_check(name, origin) };
+            if format.check.is_some() {
+                if enforced.is_some_and(|earlier| earlier.name != *name) {
+                    return Err(self
+                        .source
+                        .error(value, "conflicts with another format of that value"));
+                }
+                // Of two that agree the last counts, which is the stricter one of a run-time schema.
+                enforced = Some(format);
+            } else if origin == Origin::Derived || format::numeric_range(name).is_none() {
+                annotation = Some(format);
+            }
+        }
+        Ok(enforced.or(annotation))
     }
 
     /// Those of `listed` that meet all of `rules`. Null gets a kind of its own, as in an `Option`.
@@ -80,12 +92,6 @@ impl<'a> Compiler<'a> {
         let (numeric, text) = (self.numeric(rules, false)?, self.text(rules)?);
         let mut values: Vec<_> =
             listed.iter().filter(|value| types.meets(Types::of(value))).collect();
-        let unchecked =
-            Types::constrained_in(rules.iter().copied()) & (Types::ARRAY | Types::OBJECT);
-        if let Some(value) = values.iter().find(|value| unchecked.meets(Types::of(value))) {
-            let problem = "is a constant array or object, which cannot have other constraints too";
-            return Err(self.source.error(value, problem));
-        }
         self.spend(values.len() * (numeric.excluded.len() + text.excluded.len()))?;
         values.retain(|value| match value {
             Value::Number(number) => numeric.admits(number),
@@ -125,7 +131,7 @@ impl<'a> Compiler<'a> {
 
 /// The constants that `not` rules out.
 pub(super) fn excluded<'a>(rules: &[&'a Value]) -> impl Iterator<Item = &'a Value> {
-    rules.iter().filter_map(|schema| constants(&schema["not"])).flatten()
+    rules.iter().filter_map(|schema| excluded_by(schema)).flatten()
 }
 
 /// The tightest of the counts that two keywords give.

@@ -6,18 +6,11 @@ use std::ptr;
 
 use serde_json::Value;
 
+use super::keyword::{self, DEPENDENCIES, Operand};
 use super::pattern::Patterns;
-use super::types::Types;
-use super::{MAX_NESTING, Origin, format};
+use super::reference::References;
+use super::{MAX_NESTING, Origin};
 use crate::shape::SchemaError;
-
-/// Keywords that describe, and rule nothing out. So does any that starts with `x-`.
-const ANNOTATIONS: &str = "$anchor $comment $id $schema contentEncoding contentMediaType default \
-    deprecated description discriminator enumDescriptions enumNames example examples externalDocs \
-    markdownDescription propertyOrdering readOnly title writeOnly";
-const UNENFORCED: &str = "$dynamicAnchor $dynamicRef $recursiveAnchor $recursiveRef contains \
-    contentSchema dependencies dependentRequired dependentSchemas else if maxContains minContains \
-    then unevaluatedItems";
 
 /// A value in the schema, which equals only itself.
 #[derive(Clone, Copy)]
@@ -41,36 +34,44 @@ impl Hash for At<'_> {
 pub(super) struct Source<'a> {
     pub(super) roots: Vec<&'a Value>,
     pub(super) patterns: Patterns<'a>,
-    /// The name of each definition.
+    /// The name of each definition that is referred to.
     pub(super) names: HashMap<At<'a>, &'a str>,
     origins: HashMap<At<'a>, Origin>,
-    /// Each schema whose `$ref` is yet to be resolved, in the order written.
-    referrers: Vec<&'a Value>,
-    targets: HashMap<At<'a>, &'a Value>,
+    /// Each reference that is yet to be resolved: its schema, and its keyword.
+    unresolved: Vec<(&'a Value, &'a str)>,
+    targets: HashMap<At<'a>, Vec<&'a Value>>,
 }
 
 impl<'a> Source<'a> {
-    /// Adds a document. After this, each of its keywords is known to hold a value of the right form.
+    /// Adds a document. After this, each keyword that an answer could meet is known to hold a value
+    /// of the right form. A definition that nothing refers to is not looked at.
     pub(super) fn add(&mut self, root: &'a Value, origin: Origin) -> Result<(), SchemaError> {
         self.roots.push(root);
-        self.check_schema(root, origin, false)?;
-        let referrers = std::mem::take(&mut self.referrers);
-        for &referrer in &referrers {
-            let reference = &referrer["$ref"];
-            let target = reference.as_str().and_then(|uri| root.pointer(&fragment(uri)?));
-            let target = target.filter(|&target| self.origins.contains_key(&At(target)));
-            let problem = "must point to a schema in this document, as `#/$defs/Name` does; \
-                nothing is ever fetched";
-            let target = target.ok_or_else(|| self.error(reference, problem))?;
-            self.targets.insert(At(referrer), target);
+        self.check_schema(root, origin)?;
+        let references = References::new(root);
+        let mut resolved = Vec::new();
+        while let Some((referrer, keyword)) = self.unresolved.pop() {
+            let reference = &referrer[keyword];
+            if keyword != "$ref" && references.is_ambiguous(reference) {
+                return Err(self.error(reference, "has several anchors, and cannot be enforced"));
+            }
+            let Some(target) = references.resolve(reference) else {
+                let problem = "must point to a schema in this document, as `#/$defs/Name` does; \
+                    nothing is ever fetched";
+                return Err(self.error(reference, problem));
+            };
+            self.check_schema(target, origin)?;
+            self.targets.entry(At(referrer)).or_default().push(target);
+            self.names.extend(references.names.get_key_value(&At(target)));
+            resolved.push((referrer, reference));
         }
         let mut heights = HashMap::new();
-        for referrer in referrers {
+        for (referrer, reference) in resolved {
             if self.height(referrer, MAX_NESTING, &mut heights).is_none() {
                 let problem = format!(
                     "leads in a circle, or over {MAX_NESTING} steps, with no object or array between"
                 );
-                return Err(self.error(&referrer["$ref"], &problem));
+                return Err(self.error(reference, &problem));
             }
         }
         Ok(())
@@ -94,15 +95,18 @@ impl<'a> Source<'a> {
         schemas.iter().copied().filter(move |schema| self.origin(schema) == origin)
     }
 
-    /// Where the `$ref` of `schema` leads.
-    pub(super) fn target(&self, schema: &'a Value) -> Option<&'a Value> {
-        self.targets.get(&At(schema)).copied()
+    /// The schemas that a value must fit if it is to fit `schema`: those of `$ref` and `allOf`.
+    pub(super) fn included(&self, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
+        let targets = self.targets.get(&At(schema)).into_iter().flatten();
+        targets.copied().chain(items(&schema["allOf"]))
     }
 
-    /// The schemas that apply to the same value as `schema` does.
-    pub(super) fn applied(&self, schema: &'a Value) -> impl Iterator<Item = &'a Value> + use<'a> {
-        let listed = ["allOf", "anyOf", "oneOf"].map(|keyword| items(&schema[keyword]));
-        self.target(schema).into_iter().chain(listed.into_iter().flatten())
+    /// All the schemas that are applied to the same value as `schema` is.
+    pub(super) fn applied(&self, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
+        let listed = ["anyOf", "oneOf"].into_iter().flat_map(|keyword| items(&schema[keyword]));
+        let single = ["not", "if", "then", "else"].into_iter().filter_map(|key| schema.get(key));
+        let dependent = dependencies(schema).map(|(_, it)| it).filter(|it| !it.is_array());
+        self.included(schema).chain(listed).chain(single).chain(dependent)
     }
 
     /// An error about `value`, which is a part of the schema.
@@ -132,31 +136,17 @@ impl<'a> Source<'a> {
         Some(height)
     }
 
-    /// `rebased` says that an `$id` above has changed what `#` means.
-    fn check_schema(
-        &mut self,
-        schema: &'a Value,
-        origin: Origin,
-        rebased: bool,
-    ) -> Result<(), SchemaError> {
-        self.origins.insert(At(schema), origin);
-        let keywords = match schema {
-            Value::Object(keywords) => keywords,
-            Value::Bool(_) => return Ok(()),
-            _ => return Err(self.error(schema, "must be a schema: an object or a boolean")),
-        };
-        let has_base = schema["$id"].as_str().is_some_and(|id| !id.starts_with('#'));
-        let rebased = rebased || (has_base && !self.is_root(schema));
-        for (keyword, value) in keywords {
-            if keyword == "$ref" {
-                if rebased {
-                    return Err(self.error(value, "cannot be resolved below a nested `$id`"));
-                }
-                self.referrers.push(schema);
-            }
-            let inner = self.check_keyword(keyword, value, origin);
+    fn check_schema(&mut self, schema: &'a Value, origin: Origin) -> Result<(), SchemaError> {
+        if self.origins.insert(At(schema), origin).is_some() {
+            return Ok(());
+        }
+        if !Operand::Schema.takes(schema) {
+            return Err(self.error(schema, &format!("must be {}", Operand::Schema.description())));
+        }
+        for (keyword, value) in entries(schema) {
+            let inner = self.check_keyword(schema, keyword);
             for inner in inner.map_err(|problem| self.error(value, &problem))? {
-                self.check_schema(inner, origin, rebased)?;
+                self.check_schema(inner, origin)?;
             }
         }
         Ok(())
@@ -165,74 +155,31 @@ impl<'a> Source<'a> {
     /// Gives the schemas that the keyword holds.
     fn check_keyword(
         &mut self,
-        keyword: &str,
-        value: &'a Value,
-        origin: Origin,
+        schema: &'a Value,
+        keyword: &'a str,
     ) -> Result<Vec<&'a Value>, String> {
-        let must_be =
-            |holds: bool, form: &str| holds.then(Vec::new).ok_or_else(|| format!("must be {form}"));
-        let among = |words: &str| words.split(' ').any(|word| word == keyword);
-        match keyword {
-            "properties" | "patternProperties" | "$defs" | "definitions" => {
-                must_be(value.is_object(), "an object of schemas")?;
-                for (name, schema) in entries(value) {
-                    if keyword == "patternProperties" {
-                        self.patterns.add(name)?;
-                    } else if keyword != "properties" {
-                        self.names.insert(At(schema), name);
-                    }
-                }
-                Ok(entries(value).map(|(_, schema)| schema).collect())
-            }
-            "items" if value.is_array() => Ok(items(value).iter().collect()),
-            "allOf" | "anyOf" | "oneOf" | "prefixItems" => {
-                must_be(!items(value).is_empty(), "an array of one or more schemas")?;
-                Ok(items(value).iter().collect())
-            }
-            "items"
-            | "additionalItems"
-            | "additionalProperties"
-            | "unevaluatedProperties"
-            | "propertyNames" => Ok(vec![value]),
-            "type" => {
-                must_be(Types::parse(value).is_some(), "a JSON type's name, or an array of them")
-            }
-            "required" => must_be(
-                value.is_array() && items(value).iter().all(Value::is_string),
-                "an array of names",
-            ),
-            "enum" => must_be(value.is_array(), "an array"),
-            "$ref" => must_be(value.is_string(), "a string"),
-            "minimum" | "maximum" => must_be(value.is_number(), "a number"),
-            "exclusiveMinimum" | "exclusiveMaximum" => {
-                must_be(value.is_number() || value.is_boolean(), "a number")
-            }
-            "multipleOf" => must_be(value.as_f64().is_some_and(|n| n > 0.0), "a positive number"),
-            "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties"
-            | "maxProperties" => must_be(count(value).is_some(), "a whole number, 0 or more"),
-            "uniqueItems" | "nullable" => must_be(value.is_boolean(), "true or false"),
-            "pattern" => {
-                self.patterns.add(value.as_str().ok_or("must be a string")?).map(|()| Vec::new())
-            }
-            "format" => {
-                let name = value.as_str().ok_or("must be a string")?;
-                let known = format::numeric_range(name).is_some()
-                    || format::string_check(name, origin).is_some();
-                known.then(Vec::new).ok_or_else(|| format!("is {value}, which cannot be enforced"))
-            }
-            "not" => must_be(
-                constants(value).is_some_and(|constants| {
-                    entries(value).count() == 1
-                        && constants.iter().all(|c| c.is_string() || c.is_number() || c.is_null())
-                }),
-                "a lone `const` or `enum` of strings, numbers or null; no other can be enforced",
-            ),
-            "const" => Ok(Vec::new()),
-            _ if keyword.starts_with("x-") || among(ANNOTATIONS) => Ok(Vec::new()),
-            _ if among(UNENFORCED) => Err("cannot be enforced; use a `post` check instead".into()),
-            _ => Err("is not a keyword; correct it, or start it with `x-` if it is a note".into()),
+        let value = &schema[keyword];
+        let Some(operand) = keyword::operand(keyword) else {
+            return keyword::objection(keyword, schema).map_or(Ok(Vec::new()), Err);
+        };
+        if !operand.takes(value) {
+            return Err(format!("must be {}", operand.description()));
         }
+        match operand {
+            Operand::Reference => self.unresolved.push((schema, keyword)),
+            Operand::Pattern => self.patterns.add(value.as_str().unwrap_or_default())?,
+            Operand::SchemaByPattern => {
+                entries(value).try_for_each(|(pattern, _)| self.patterns.add(pattern))?;
+            }
+            _ => {}
+        }
+        Ok(operand.schemas(value))
     }
+}
+
+/// Each key that brings a rule with it, and that rule: an array of other keys, or a schema.
+pub(super) fn dependencies(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    DEPENDENCIES.into_iter().flat_map(|keyword| entries(&schema[keyword]))
 }
 
 /// An array's items, or none.
@@ -262,18 +209,6 @@ pub(super) fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> impl Iterato
 
 pub(super) fn pointer(path: &[String]) -> String {
     path.iter().flat_map(|key| ["/".into(), crate::pointer::escape(key)]).collect()
-}
-
-/// The JSON Pointer in a URI that is only a fragment.
-fn fragment(uri: &str) -> Option<String> {
-    let mut pieces = uri.strip_prefix('#')?.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let (hex, rest) = piece.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(hex, 16).ok()?);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8(bytes).ok()
 }
 
 /// Places are looked for only when there is an error to report.

@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::types::Types;
 use super::{BYTES_PER_VALUE, Compiler, MAX_NESTING, weigh};
 use crate::shape::SchemaError;
-use crate::shape::node::{Kind, Literal, Literals, NodeId, Object, Others, Styles, Tag, Union};
+use crate::shape::node::{
+    Kind, Literal, Literals, NodeId, Object, Others, Selection, Styles, Tag, Union,
+};
+use crate::shape::types::Types;
 
 /// What is known of a node that is settled.
 #[derive(Clone, Copy)]
@@ -28,6 +30,11 @@ impl Compiler<'_> {
 
     fn kind(&self, id: NodeId) -> &Kind {
         &self.nodes[id.0].kind
+    }
+
+    /// Whether the node is a list of constants, and no more.
+    fn is_literal(&self, id: NodeId) -> bool {
+        matches!(self.kind(id), Kind::Literals(_)) && self.nodes[id.0].conditions.is_empty()
     }
 
     fn is_impossible(&self, id: NodeId) -> bool {
@@ -88,9 +95,8 @@ impl Compiler<'_> {
             return Ok(Kind::Never);
         }
         if let Some(literals) = self.fold_literals(&union)? {
-            let is_literal = |id: &NodeId| matches!(self.kind(*id), Kind::Literals(_));
-            let first = union.branches.iter().position(is_literal).unwrap_or(0);
-            union.branches.retain(|branch| !is_literal(branch));
+            let first = union.branches.iter().position(|&id| self.is_literal(id)).unwrap_or(0);
+            union.branches.retain(|&id| !self.is_literal(id));
             if union.branches.is_empty() {
                 return Ok(Kind::Literals(literals));
             }
@@ -114,16 +120,20 @@ impl Compiler<'_> {
         let tag = self.tag(&objects, &mut steps);
         overlap |= !objects.is_empty() && taken.meets(Types::OBJECT);
         overlap |= objects.len() > 1 && tag.is_none() && !are_keyed(&objects);
-        union.exclusive &= overlap;
-        union.tag = tag.filter(|_| objects.len() == union.branches.len());
+        if union.selection == Selection::Exclusive && !overlap {
+            union.selection = Selection::Disjoint;
+        }
+        if objects.len() == union.branches.len() {
+            union.tag = tag;
+        }
         self.spend(steps)?;
         Ok(Kind::Union(union))
     }
 
     /// The constants of all branches as one list, if that changes nothing but their form.
     fn fold_literals(&mut self, union: &Union) -> Result<Option<Literals>, SchemaError> {
-        let is_literal = |id: &NodeId| matches!(self.kind(*id), Kind::Literals(_));
-        let lists: Vec<_> = union.branches.iter().copied().filter(is_literal).collect();
+        let lists: Vec<_> =
+            union.branches.iter().copied().filter(|&id| self.is_literal(id)).collect();
         if lists.len() < 2 && lists.len() < union.branches.len() {
             return Ok(None);
         }
@@ -146,7 +156,7 @@ impl Compiler<'_> {
             let key = value.as_f64().map_or_else(|| value.to_string(), |n| (n + 0.0).to_string());
             !value.is_array() && !value.is_object() && seen.insert(key)
         });
-        Ok((distinct || !union.exclusive).then(|| all.into_iter().collect()))
+        Ok((distinct || union.selection != Selection::Exclusive).then(|| all.into_iter().collect()))
     }
 
     /// A required field that holds different strings in each of `objects`.

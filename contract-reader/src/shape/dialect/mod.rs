@@ -1,10 +1,11 @@
 //! A shape as JSON Schema again, in the subset that a provider takes.
 //!
 //! A constraint that a subset lacks is left out, so the result may allow too much, but never too
-//! little. Docs are left out too, since the prompt has them.
+//! little. Docs are left out too where the prompt has them.
 
 mod scalars;
 mod subset;
+mod tool;
 
 use std::collections::HashMap;
 
@@ -13,27 +14,16 @@ use serde_json::{Map, Value, json};
 
 use super::Shape;
 use super::graph::Names;
-use super::node::{Kind, List, NodeId, Object, Others};
+use super::node::{Condition, Field, Kind, List, Node, NodeId, Object, Others};
+pub use subset::Dialect;
+pub(super) use subset::Natives;
 use subset::{STANDARD, Size, Subset};
+pub(super) use tool::parameters;
 
 /// The one field of the object that wraps a root of another type.
 const WRAPPER: &str = "value";
 /// A type that nests deeper goes without a native schema, which bounds the recursion here.
 const MAX_DEPTH: usize = 100;
-
-/// A provider's subset of JSON Schema.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Dialect {
-    /// What `OpenAI` takes with `strict: true`.
-    OpenAiStrict,
-    /// Anthropic's structured output.
-    Anthropic,
-    /// Gemini's `responseJsonSchema`.
-    Gemini,
-    /// Servers that turn the schema into a grammar: llama.cpp, vLLM and Ollama.
-    Grammar,
-}
 
 /// `None` if the type does not fit, or if there is nothing to constrain.
 pub(super) fn native(shape: &Shape, dialect: Dialect) -> Option<Value> {
@@ -46,21 +36,11 @@ pub(super) fn standard(shape: &Shape) -> Option<Value> {
     lower(shape, &STANDARD)
 }
 
-/// A tool's own schema, with the keys that providers insist on and without those that some refuse.
-pub(super) fn parameters(schema: &Value) -> Value {
-    let mut parameters = json!({"type": "object", "properties": {}});
-    for (key, value) in schema.as_object().into_iter().flatten() {
-        if !matches!(key.as_str(), "type" | "$schema" | "title") {
-            parameters[key] = value.clone();
-        }
-    }
-    parameters
-}
-
 fn lower(shape: &Shape, subset: &Subset) -> Option<Value> {
     let mut lowering = Lowering {
         shape,
         subset,
+        has_open_structs: subset.open_structs || shape.0.nodes.iter().any(may_ask_for_keys),
         names: shape.names(),
         definitions: Map::new(),
         heights: HashMap::new(),
@@ -75,9 +55,16 @@ fn lower(shape: &Shape, subset: &Subset) -> Option<Value> {
     lowering.size.is_within(subset.limits).then_some(schema)
 }
 
+/// Whether a condition of the node could ask for keys that no struct lists, as a `then` often does.
+fn may_ask_for_keys(node: &Node) -> bool {
+    node.conditions.iter().any(|condition| !matches!(condition, Condition::Not(_)))
+}
+
 struct Lowering<'a> {
     shape: &'a Shape,
     subset: &'a Subset,
+    /// Whether a struct may have keys that it does not list.
+    has_open_structs: bool,
     names: Names,
     definitions: Map<String, Value>,
     /// How many levels each definition has. `None` while it is being written.
@@ -107,7 +94,7 @@ impl Lowering<'_> {
         if shape.alternatives(&[root], |_| None).into_iter().any(is_like_wrapper) {
             return None;
         }
-        self.nested(|this| this.fields([(WRAPPER, root, true)], false.into()))
+        self.nested(|this| this.fields([&Field::required(WRAPPER, root)], false.into()))
     }
 
     fn node(&mut self, id: NodeId) -> Option<Value> {
@@ -136,11 +123,12 @@ impl Lowering<'_> {
         }
         self.depth += 1;
         let schema = match &self.shape.node(id).kind {
-            // To llama.cpp, `{}` is any object.
-            Kind::Any => self.subset.open_types.then(|| {
+            Kind::Any if self.subset.empty_schema => Some(json!({})),
+            Kind::Any if !self.subset.open_types => None,
+            Kind::Any => {
                 let types = ["string", "number", "boolean", "null", "array", "object"];
                 any_of(types.map(|name| json!({"type": name})))
-            })?,
+            }
             Kind::Never => None,
             Kind::Null => Some(json!({"type": "null"})),
             Kind::Boolean => Some(json!({"type": "boolean"})),
@@ -191,26 +179,33 @@ impl Lowering<'_> {
     fn object(&mut self, object: &Object) -> Option<Value> {
         let shape = self.shape;
         // A struct is closed, as more keys would be of no use, unless it must have more.
-        let is_short = object.others == Others::Ignored && object.size.min > object.fields.len();
+        let is_open = object.others == Others::Ignored
+            && (self.has_open_structs || object.size.min > object.fields.len());
         let others = match object.entries().next() {
-            None if !is_short => false.into(),
+            None if !is_open => false.into(),
             _ if !self.subset.open_types => return None,
             _ if object.others == Others::Ignored => true.into(),
             _ => self.either(object.entries())?,
         };
         let fields = object.fields.iter().filter(|field| !shape.is_never(field.node));
-        self.fields(fields.map(|field| (&*field.name, field.node, field.required)), others)
+        self.fields(fields, others)
     }
 
     fn fields<'f>(
         &mut self,
-        fields: impl IntoIterator<Item = (&'f str, NodeId, bool)>,
+        fields: impl IntoIterator<Item = &'f Field>,
         others: Value,
     ) -> Option<Value> {
         let (mut properties, mut required) = (Map::new(), Vec::new());
-        for (name, id, is_required) in fields {
+        for field in fields {
+            let (name, id) = (field.name.as_str(), field.node);
             let mut schema = self.node(id)?;
-            if is_required {
+            if self.subset.docs
+                && let Some(doc) = field.doc.as_ref().or(self.shape.node(id).doc.as_ref())
+            {
+                schema["description"] = doc.as_str().into();
+            }
+            if field.required {
                 required.push(name);
             } else if self.subset.optional_fields {
                 self.size.optional_fields += 1;

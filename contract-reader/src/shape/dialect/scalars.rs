@@ -33,8 +33,11 @@ impl Subset {
         let mut schema = json!({"type": "string"});
         self.count(&mut schema, ["minLength", "maxLength"], text.length);
         let mut sources = text.patterns.iter().map(|pattern| pattern.source.as_str());
-        let as_written = sources.clone().next_back().filter(|_| self.any_pattern).map(String::from);
-        self.narrow(&mut schema, "pattern", sources.find_map(portable).or(as_written));
+        let mut pattern = sources.clone().find_map(portable);
+        if pattern.is_none() && self.any_pattern {
+            pattern = sources.next_back().map(String::from);
+        }
+        self.narrow(&mut schema, "pattern", pattern);
         if let Some(format) = &text.format
             && self.formats.split(' ').any(|known| known == format.name)
         {
@@ -74,7 +77,9 @@ impl Subset {
     }
 
     fn narrow(&self, schema: &mut Value, keyword: &str, value: Option<impl Into<Value>>) {
-        if let Some(value) = value.filter(|_| self.has(keyword)) {
+        if let Some(value) = value
+            && self.has(keyword)
+        {
             schema[keyword] = value.into();
         }
     }

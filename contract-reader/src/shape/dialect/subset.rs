@@ -1,6 +1,56 @@
-//! What each provider's JSON Schema may hold.
+//! What each provider's JSON Schema may hold. A new dialect is added here alone.
 
-use super::Dialect;
+use std::sync::OnceLock;
+
+use serde_json::value::RawValue;
+
+/// A provider's subset of JSON Schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// What `OpenAI` takes with `strict: true`.
+    OpenAiStrict,
+    /// Anthropic's structured output.
+    Anthropic,
+    /// Gemini's `responseJsonSchema`.
+    Gemini,
+    /// Servers that turn the schema into a grammar: llama.cpp, vLLM and Ollama.
+    Grammar,
+}
+
+impl Dialect {
+    pub(super) fn subset(self) -> &'static Subset {
+        match self {
+            Self::OpenAiStrict => &OPENAI_STRICT,
+            Self::Anthropic => &ANTHROPIC,
+            Self::Gemini => &GEMINI,
+            Self::Grammar => &GRAMMAR,
+        }
+    }
+}
+
+/// `None` if the shape does not fit the dialect.
+type Native = OnceLock<Option<Box<RawValue>>>;
+
+/// A shape's schema in each dialect, written on first use.
+#[derive(Default)]
+pub(in crate::shape) struct Natives {
+    openai_strict: Native,
+    anthropic: Native,
+    gemini: Native,
+    grammar: Native,
+}
+
+impl Natives {
+    pub(in crate::shape) fn of(&self, dialect: Dialect) -> &Native {
+        match dialect {
+            Dialect::OpenAiStrict => &self.openai_strict,
+            Dialect::Anthropic => &self.anthropic,
+            Dialect::Gemini => &self.gemini,
+            Dialect::Grammar => &self.grammar,
+        }
+    }
+}
 
 /// Each field errs on the side of sending less, since the reader enforces every rule anyway.
 #[expect(clippy::struct_excessive_bools, reason = "it is a table")]
@@ -10,6 +60,11 @@ pub(super) struct Subset {
     pub(super) optional_fields: bool,
     /// Maps, and values of any type.
     pub(super) open_types: bool,
+    /// Structs allow keys that they do not list, as they do in JSON Schema.
+    pub(super) open_structs: bool,
+    /// `{}` for any value. To llama.cpp it is any object.
+    pub(super) empty_schema: bool,
+    pub(super) docs: bool,
     pub(super) recursion: bool,
     /// An `enum` of other values than strings.
     pub(super) any_enum: bool,
@@ -59,10 +114,17 @@ impl Size {
 
 pub(super) const STANDARD: Subset = Subset { any_pattern: true, ..COMMON };
 
+/// A tool's parameters guide the model, and are not enforced by the provider.
+pub(super) const TOOL: Subset =
+    Subset { open_structs: true, empty_schema: true, docs: true, ..STANDARD };
+
 const COMMON: Subset = Subset {
     needs_object_root: false,
     optional_fields: true,
     open_types: true,
+    open_structs: false,
+    empty_schema: false,
+    docs: false,
     recursion: true,
     any_enum: true,
     any_pattern: false,
@@ -120,17 +182,6 @@ const GRAMMAR: Subset = Subset {
     max_bound: 1e13,
     ..COMMON
 };
-
-impl Dialect {
-    pub(super) fn subset(self) -> &'static Subset {
-        match self {
-            Self::OpenAiStrict => &OPENAI_STRICT,
-            Self::Anthropic => &ANTHROPIC,
-            Self::Gemini => &GEMINI,
-            Self::Grammar => &GRAMMAR,
-        }
-    }
-}
 
 impl Subset {
     pub(super) fn has(&self, keyword: &str) -> bool {

@@ -1,10 +1,11 @@
 //! A shape as a model reads it: TypeScript's types, with JSON's quotes and commas.
 
+mod conditions;
 mod notes;
 
 use super::Shape;
 use super::graph::Names;
-use super::node::{Count, Field, Kind, List, Literal, NodeId, Object, Others, Union};
+use super::node::{Count, Field, Kind, List, Literal, NodeId, Object, Others, Selection, Union};
 use crate::excerpt;
 
 /// A description stops listing at about this many bytes, and is cut at twice as many characters.
@@ -88,14 +89,25 @@ impl<'a> Writer<'a> {
             Kind::Object(_) if self.is_brief && self.depth > 0 => ("object", Vec::new()),
             Kind::List(list) => ("", self.list(list, self.has_inner_docs(id))),
             Kind::Object(object) => ("", self.object(object, self.has_inner_docs(id))),
-            Kind::Union(union) => ("", self.union(union, self.has_inner_docs(id))),
+            Kind::Union(union) => (
+                "",
+                self.union(
+                    union,
+                    self.has_inner_docs(id),
+                    !self.is_brief && !node.conditions.is_empty(),
+                ),
+            ),
             Kind::Literals(literals) => {
                 self.choices(&literals.values, self.has_inner_docs(id), Self::literal);
-                return;
+                ("", Vec::new())
             }
         };
         self.out += word;
         self.notes(&notes);
+        // A condition that is broken has a violation of its own.
+        if !self.is_brief {
+            node.conditions.iter().for_each(|&condition| self.condition(condition));
+        }
     }
 
     fn notes(&mut self, notes: &[String]) {
@@ -186,8 +198,10 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn union(&mut self, union: &'a Union, is_tall: bool) -> Vec<String> {
-        if let Some(tag) = union.tag.as_ref().filter(|_| self.is_brief) {
+    fn union(&mut self, union: &'a Union, is_tall: bool, has_conditions: bool) -> Vec<String> {
+        if self.is_brief
+            && let Some(tag) = &union.tag
+        {
             // Whole variants would crowd out the later ones' names.
             self.out.extend(["{", &notes::string(&tag.field), ": "]);
             self.tags(union);
@@ -200,10 +214,15 @@ impl<'a> Writer<'a> {
             kinds.take(3).collect::<Vec<_>>()[..],
             [some, Kind::Null] if !matches!(some, Kind::Literals(_) | Kind::Union(_))
         );
-        self.out.extend(union.exclusive.then_some('('));
+        let is_exclusive = union.selection == Selection::Exclusive;
+        if is_exclusive || has_conditions {
+            self.out += "(";
+        }
         self.choices(&union.branches, is_tall && !is_option, |this, &id| this.node(id));
-        self.out.extend(union.exclusive.then_some(')'));
-        union.exclusive.then(|| "fitting only one of these".into()).into_iter().collect()
+        if is_exclusive || has_conditions {
+            self.out += ")";
+        }
+        if is_exclusive { vec!["fitting only one of these".into()] } else { Vec::new() }
     }
 
     fn tags(&mut self, union: &'a Union) {
@@ -269,7 +288,9 @@ impl<'a> Writer<'a> {
     /// Whether a description is long enough, in which case this counts what is left out.
     fn gives_up(&mut self, left: usize) -> bool {
         let is_full = self.is_brief && self.out.len() > BRIEF;
-        self.out.extend(is_full.then(|| format!("… {left} more")));
+        if is_full {
+            self.out.extend(["… ", &left.to_string(), " more"]);
+        }
         is_full
     }
 

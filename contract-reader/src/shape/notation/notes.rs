@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::shape::node::{Bound, Count, Numeric, Pattern, Text};
+use crate::shape::node::{Bound, Count, Numeric, Text};
+use crate::shape::pattern::Pattern;
 
 /// `with_range` spells out even the range of a wide Rust integer.
 pub(super) fn numeric(numeric: &Numeric, with_range: bool) -> Vec<String> {

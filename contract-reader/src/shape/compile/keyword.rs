@@ -1,0 +1,204 @@
+//! The keywords that rule values out. Any other is an annotation, unless it is a slip for one of these.
+
+use serde_json::Value;
+
+use super::format;
+use super::source::{count, entries, items};
+use crate::shape::types::Types;
+
+/// What a keyword's value must be.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Operand {
+    Any,
+    Boolean,
+    Number,
+    /// A number, or draft 4's switch.
+    Exclusive,
+    Positive,
+    Count,
+    String,
+    Pattern,
+    Reference,
+    Type,
+    Array,
+    /// Names, or draft 3's switch on a property.
+    Required,
+    Schema,
+    Schemas,
+    /// A schema, or draft 7's tuple.
+    Items,
+    SchemaByName,
+    SchemaByPattern,
+    /// For each name, other names or a schema.
+    Dependencies,
+}
+
+/// Each keyword, with the type whose values it constrains if it is about one type.
+const RULES: &[(&str, Operand, Types)] = &[
+    ("type", Operand::Type, Types::NONE),
+    ("enum", Operand::Array, Types::NONE),
+    ("const", Operand::Any, Types::NONE),
+    ("nullable", Operand::Boolean, Types::NONE),
+    ("$ref", Operand::Reference, Types::NONE),
+    ("$dynamicRef", Operand::Reference, Types::NONE),
+    ("$recursiveRef", Operand::Reference, Types::NONE),
+    ("allOf", Operand::Schemas, Types::NONE),
+    ("anyOf", Operand::Schemas, Types::NONE),
+    ("oneOf", Operand::Schemas, Types::NONE),
+    ("not", Operand::Schema, Types::NONE),
+    ("if", Operand::Schema, Types::NONE),
+    ("then", Operand::Schema, Types::NONE),
+    ("else", Operand::Schema, Types::NONE),
+    ("minimum", Operand::Number, Types::NUMBER),
+    ("maximum", Operand::Number, Types::NUMBER),
+    ("exclusiveMinimum", Operand::Exclusive, Types::NUMBER),
+    ("exclusiveMaximum", Operand::Exclusive, Types::NUMBER),
+    ("multipleOf", Operand::Positive, Types::NUMBER),
+    ("minLength", Operand::Count, Types::STRING),
+    ("maxLength", Operand::Count, Types::STRING),
+    ("pattern", Operand::Pattern, Types::STRING),
+    ("format", Operand::String, Types::STRING),
+    ("items", Operand::Items, Types::ARRAY),
+    ("prefixItems", Operand::Schemas, Types::ARRAY),
+    ("additionalItems", Operand::Schema, Types::ARRAY),
+    ("unevaluatedItems", Operand::Schema, Types::ARRAY),
+    ("minItems", Operand::Count, Types::ARRAY),
+    ("maxItems", Operand::Count, Types::ARRAY),
+    ("uniqueItems", Operand::Boolean, Types::ARRAY),
+    ("contains", Operand::Schema, Types::ARRAY),
+    ("minContains", Operand::Count, Types::ARRAY),
+    ("maxContains", Operand::Count, Types::ARRAY),
+    ("properties", Operand::SchemaByName, Types::OBJECT),
+    ("patternProperties", Operand::SchemaByPattern, Types::OBJECT),
+    ("additionalProperties", Operand::Schema, Types::OBJECT),
+    ("unevaluatedProperties", Operand::Schema, Types::OBJECT),
+    ("propertyNames", Operand::Schema, Types::OBJECT),
+    ("required", Operand::Required, Types::OBJECT),
+    ("minProperties", Operand::Count, Types::OBJECT),
+    ("maxProperties", Operand::Count, Types::OBJECT),
+    ("dependencies", Operand::Dependencies, Types::OBJECT),
+    ("dependentRequired", Operand::Dependencies, Types::OBJECT),
+    ("dependentSchemas", Operand::Dependencies, Types::OBJECT),
+];
+
+pub(super) const DEPENDENCIES: [&str; 3] =
+    ["dependencies", "dependentRequired", "dependentSchemas"];
+
+/// Rules of draft 3 that are not enforced, and so must not pass for annotations.
+const OBSOLETE: [(&str, Operand); 3] =
+    [("divisibleBy", Operand::Positive), ("disallow", Operand::Type), ("extends", Operand::Items)];
+
+/// Words of their own, though they are one letter from a keyword.
+const WORDS: [&str; 4] = ["cost", "note", "id", "is"];
+
+/// `None` for an annotation.
+pub(super) fn operand(keyword: &str) -> Option<Operand> {
+    RULES.iter().find(|rule| rule.0 == keyword).map(|rule| rule.1)
+}
+
+/// Why a keyword that is no rule cannot be taken for an annotation of `schema`.
+pub(super) fn objection(keyword: &str, schema: &Value) -> Option<String> {
+    let value = &schema[keyword];
+    if OBSOLETE.iter().any(|&(name, operand)| name == keyword && operand.takes(value)) {
+        return Some("is a rule of draft 3, which cannot be enforced".into());
+    }
+    if WORDS.contains(&keyword) {
+        return None;
+    }
+    // `"maxlength": 3` is a slip. `"types": "see the manual"` is not, since `type` takes no such value.
+    let could_be = |operand: Operand| match operand {
+        Operand::Reference => value.as_str().is_some_and(|uri| uri.starts_with('#')),
+        Operand::Required => value.is_array() && operand.takes(value),
+        _ => operand.takes(value),
+    };
+    let &(meant, ..) = RULES.iter().find(|&&(name, operand, _)| {
+        could_be(operand) && schema.get(name).is_none() && is_slip(keyword, name)
+    })?;
+    Some(format!("is not a keyword; write `{meant}`, or start it with `x-` if it is a note"))
+}
+
+/// Whether `word` is `keyword` in another style, as `min_length` is, or with a wrong letter or two.
+fn is_slip(word: &str, keyword: &str) -> bool {
+    let plain = |text: &str| text.to_ascii_lowercase().replace(['_', '-', ' ', '$'], "");
+    let stem = |text: &str| plain(text).replace("ies", "y");
+    let slips = if keyword.len() < 9 { 1 } else { 2 };
+    // Whoever writes `_format` or `@type` sets it apart on purpose.
+    let initial = |text: &str| text.chars().next().map(|c| c.to_ascii_lowercase());
+    let starts_alike =
+        [keyword, keyword.trim_start_matches('$')].map(initial).contains(&initial(word));
+    starts_alike
+        && word.len() <= 2 * keyword.len()
+        && (stem(word) == stem(keyword)
+            || strsim::osa_distance(&plain(word), &plain(keyword)) <= slips)
+}
+
+impl Operand {
+    /// Whether `value` has this form. The schemas in it are checked on their own.
+    pub(super) fn takes(self, value: &Value) -> bool {
+        let is_schema = |value: &Value| value.is_object() || value.is_boolean();
+        let is_names =
+            |value: &Value| value.is_array() && items(value).iter().all(Value::is_string);
+        match self {
+            Self::Any => true,
+            Self::Boolean => value.is_boolean(),
+            Self::Number => value.is_number(),
+            Self::Exclusive => value.is_number() || value.is_boolean(),
+            Self::Positive => value.as_f64().is_some_and(|number| number > 0.0),
+            Self::Count => count(value).is_some(),
+            Self::String | Self::Pattern | Self::Reference => value.is_string(),
+            Self::Type => Types::parse(value).is_some(),
+            Self::Array => value.is_array(),
+            Self::Required => is_names(value) || value.is_boolean(),
+            Self::Schema => is_schema(value),
+            Self::Schemas => !items(value).is_empty(),
+            Self::Items => {
+                is_schema(value) || value.is_array() && items(value).iter().all(is_schema)
+            }
+            Self::SchemaByName | Self::SchemaByPattern => value.is_object(),
+            Self::Dependencies => {
+                value.is_object() && entries(value).all(|(_, it)| is_names(it) || is_schema(it))
+            }
+        }
+    }
+
+    /// Its form in words.
+    pub(super) fn description(self) -> &'static str {
+        match self {
+            Self::Any => "a value",
+            Self::Boolean => "true or false",
+            Self::Number | Self::Exclusive => "a number",
+            Self::Positive => "a positive number",
+            Self::Count => "a whole number, 0 or more",
+            Self::String | Self::Pattern | Self::Reference => "a string",
+            Self::Type => "a JSON type's name, or an array of them",
+            Self::Array => "an array",
+            Self::Required => "an array of names",
+            Self::Schema | Self::Items => "a schema: an object or a boolean",
+            Self::Schemas => "an array of one or more schemas",
+            Self::SchemaByName | Self::SchemaByPattern => "an object of schemas",
+            Self::Dependencies => "an object of schemas, or of arrays of names",
+        }
+    }
+
+    /// The schemas in a value of this form.
+    pub(super) fn schemas(self, value: &Value) -> Vec<&Value> {
+        let members = entries(value).map(|(_, member)| member);
+        match self {
+            Self::Schemas | Self::Items if value.is_array() => items(value).iter().collect(),
+            Self::Schema | Self::Items => vec![value],
+            Self::SchemaByName | Self::SchemaByPattern => members.collect(),
+            Self::Dependencies => members.filter(|member| !member.is_array()).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The types whose values any keyword of `schema` constrains.
+pub(super) fn constrained_types(schema: &Value) -> Types {
+    let constrained = |(keyword, value): (&str, &Value)| match (keyword, value) {
+        ("format", Value::String(name)) => format::constrained_type(name),
+        ("required", Value::Bool(_)) => Types::NONE,
+        _ => RULES.iter().find(|rule| rule.0 == keyword).map_or(Types::NONE, |rule| rule.2),
+    };
+    entries(schema).map(constrained).fold(Types::NONE, |all, types| all | types)
+}
