@@ -1,5 +1,6 @@
 //! What is wrong with a value, and where.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -25,7 +26,7 @@ pub struct Violation {
     found: Option<String>,
     /// The source text of the check that raised it, if one did.
     #[serde(skip_serializing_if = "Option::is_none")]
-    check: Option<&'static str>,
+    check: Option<Cow<'static, str>>,
     #[serde(skip)]
     abort: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
@@ -71,7 +72,7 @@ impl Violation {
 
     /// The source text of the check that raised it, or `None` if the reply did not fit the type.
     pub fn check(&self) -> Option<&str> {
-        self.check
+        self.check.as_deref()
     }
 
     /// Puts `pointer` before its own. `Display` and `Debug` show `masked` in its place, which is for
@@ -113,8 +114,8 @@ impl Violation {
 
     /// Names the check that raised it.
     #[must_use]
-    pub fn raised_by(mut self, check: &'static str) -> Self {
-        self.check = Some(check);
+    pub fn raised_by(mut self, check: impl Into<Cow<'static, str>>) -> Self {
+        self.check = Some(check.into());
         self
     }
 
