@@ -1,4 +1,4 @@
-//! A provider in OpenAI's format, on loopback.
+//! A provider in OpenAI's two formats, on loopback.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
@@ -73,6 +73,17 @@ pub fn completion(message: &Value) -> Value {
     })
 }
 
+/// What [`completion`] says, in the Responses format.
+fn response(text: &str) -> Value {
+    let content = json!([{"type": "output_text", "text": text, "annotations": []}]);
+    let message = json!({"type": "message", "id": "msg_1", "status": "completed", "role": "assistant", "content": content});
+    json!({
+        "id": "resp_1", "object": "response", "created_at": 1, "model": "mock",
+        "status": "completed", "output": [message],
+        "usage": {"input_tokens": 70, "output_tokens": 70, "total_tokens": 140},
+    })
+}
+
 fn invoices() -> Router {
     let bodies = Arc::new(Mutex::new(HashMap::new()));
     let answer = async move |Path((form, items, delay)): Path<(String, u32, u64)>,
@@ -87,7 +98,9 @@ fn invoices() -> Router {
             bodies.entry((form.clone(), items)).or_insert_with(|| Bytes::from(body(&form, items)));
         ([(CONTENT_TYPE, content_type)], body.clone())
     };
-    Router::new().route("/{form}/{items}/{delay}/chat/completions", post(answer))
+    Router::new()
+        .route("/{form}/{items}/{delay}/chat/completions", post(answer.clone()))
+        .route("/{form}/{items}/{delay}/responses", post(answer))
 }
 
 fn body(form: &str, items: u32) -> String {
@@ -95,6 +108,7 @@ fn body(form: &str, items: u32) -> String {
     match form {
         "stream" => events(&invoice.to_string()),
         "stream-items" => events(&json!({"items": invoice["items"]}).to_string()),
+        "response" => response(&invoice.to_string()).to_string(),
         // rig has the answer given as a call of its `submit` tool.
         "tool" => {
             let function = json!({"name": "submit", "arguments": invoice.to_string()});

@@ -1,4 +1,6 @@
 //! Client CPU time for one call, and peak memory with 2,000 calls in flight.
+//!
+//! `overhead repeat CLIENT ITEMS CALLS` only makes calls, for a profiler or an instruction counter.
 
 use std::process::Command;
 
@@ -89,15 +91,25 @@ impl Floor {
     }
 }
 
-fn clients(text_url: &str, tool_url: &str) -> Result<Vec<Client>> {
+/// The mock's base URLs, for an answer as text, as a tool call and in the Responses format.
+fn urls(mock: &Mock, items: usize, delay: u64) -> [String; 3] {
+    ["text", "tool", "response"].map(|form| mock.url(form, items, delay))
+}
+
+fn clients([text_url, tool_url, response_url]: &[String; 3]) -> Result<Vec<Client>> {
     // Above the default cap, so that all the calls are on the wire, as the others' are.
     let model = our_model(text_url)?.with_concurrency(IN_FLIGHT);
+    let responses = Model::builder("openai-responses/mock").base_url(response_url).api_key("key");
+    let responses = responses.build()?.with_concurrency(IN_FLIGHT);
     let rig = OpenAIConfig::new("key").with_base_url(tool_url).client().chat("mock");
     Ok(vec![
         Client::new("floor", Floor::new(text_url)?, async |floor| {
             Ok(floor.extract(TEXT).await?.items.len())
         }),
         Client::new("contract, attribute", model.clone(), async |model| {
+            Ok(extract(TEXT).using(model).await?.items.len())
+        }),
+        Client::new("contract, attribute, Responses", responses, async |model| {
             Ok(extract(TEXT).using(model).await?.items.len())
         }),
         Client::new("contract, impl block", Extractor(model.clone()), async |extractor| {
@@ -124,28 +136,45 @@ async fn peak_memory(client: &Client) -> Result<u32> {
     Ok(line.trim_matches(|c: char| !c.is_ascii_digit()).parse()?)
 }
 
+async fn repeat(name: &str, items: usize, calls: u32) -> Result<()> {
+    let mock = Mock::start().await?;
+    let clients = clients(&urls(&mock, items, 0))?;
+    let client = clients.iter().find(|client| client.name == name).context("no such client")?;
+    for _ in 0..calls {
+        anyhow::ensure!((client.call)().await? == items, "{name} lost items");
+    }
+    Ok(())
+}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    if let [_, mode, client, text_url, tool_url] = &std::env::args().collect::<Vec<_>>()[..] {
-        anyhow::ensure!(mode == "memory");
-        println!("{}", peak_memory(&clients(text_url, tool_url)?[client.parse::<usize>()?]).await?);
-        return Ok(());
+    match &std::env::args().collect::<Vec<_>>()[..] {
+        [_, mode, client, urls @ ..] if mode == "memory" => {
+            let clients = clients(urls.try_into()?)?;
+            println!("{}", peak_memory(&clients[client.parse::<usize>()?]).await?);
+            Ok(())
+        }
+        [_, mode, name, items, calls] if mode == "repeat" => {
+            repeat(name, items.parse()?, calls.parse()?).await
+        }
+        _ => print_table().await,
     }
-    let mock = Mock::start().await?;
-    let urls = |items, delay| [mock.url("text", items, delay), mock.url("tool", items, delay)];
+}
 
+async fn print_table() -> Result<()> {
+    let mock = Mock::start().await?;
     let mut columns: Vec<Vec<f64>> = Vec::new();
     let mut names = Vec::new();
     for (items, calls) in [(3, 2000), (200, 500), (2000, 50)] {
-        let [text_url, tool_url] = urls(items, 0);
-        let clients = clients(&text_url, &tool_url)?;
+        let clients = clients(&urls(&mock, items, 0))?;
         let times = cpu_per_call(&clients, items, calls).await?;
         columns.push(times.iter().map(|time| time.as_secs_f64() * 1e6).collect());
         names = clients.iter().map(|client| client.name).collect();
     }
     let mebibytes = |client: usize| -> Result<f64> {
         let mut command = Command::new(std::env::current_exe()?);
-        let output = command.args(["memory", &client.to_string()]).args(urls(3, 2000)).output()?;
+        let output =
+            command.args(["memory", &client.to_string()]).args(urls(&mock, 3, 2000)).output()?;
         anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? / 1024.0)
     };
