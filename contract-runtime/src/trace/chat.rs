@@ -24,7 +24,7 @@ pub(crate) fn request(attempt: &Span, model: &Model, request: &Request) -> Span 
         gen_ai.request.temperature = request.temperature,
         gen_ai.request.seed = request.seed.and_then(signed),
         gen_ai.request.max_tokens = request.max_tokens.map(i64::from),
-        gen_ai.request.reasoning.level = request.effort.map(level),
+        gen_ai.request.reasoning.level = request.effort.map(Effort::as_str),
         gen_ai.request.stream = Empty,
         gen_ai.output.type = if request.shape.is_some() { "json" } else { "text" },
         gen_ai.response.id = Empty,
@@ -142,10 +142,6 @@ pub(crate) fn details(span: &Span, model: &Model, request: &Request, delivery: &
         },
         "{NAME}"
     );
-}
-
-fn level(effort: Effort) -> String {
-    format!("{effort:?}").to_ascii_lowercase()
 }
 
 fn model_name(model: &Model) -> &str {
