@@ -5,10 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
+use std::sync::Arc;
 
-use contract_runtime::testing::Script;
-use contract_runtime::{CallExt, Contract, Event, read};
-use futures_util::StreamExt;
+use contract_reader::{Reader, Shape, read};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -51,14 +50,14 @@ libfuzzer_sys::fuzz_target!(|reply: &str| {
         4 => check::<Option<Sentiment>>(reply),
         5 => check::<Option<String>>(reply),
         6 => check::<Value>(reply),
-        _ => drop(stream::<String>(reply)),
+        _ => check_with::<String>(&Reader::plain_text(), reply),
     }
     // Valid JSON is refused for a rule that it breaks, or reads as it does elsewhere.
     if let Ok(expected) = serde_json::from_str::<Value>(reply) {
         match read::<Value>(reply) {
             Ok(value) => assert_eq!(value, expected),
             Err(violations) => {
-                let rules = ["backslash", "left out", "twice", "valid value"];
+                let rules = ["backslash", "NUL", "left out", "twice", "valid value"];
                 let is_known = |rule: &str| rules.iter().any(|known| rule.contains(known));
                 assert!(
                     violations.iter().all(|violation| is_known(violation.rule())),
@@ -70,19 +69,29 @@ libfuzzer_sys::fuzz_target!(|reply: &str| {
 });
 
 fn check<T: DeserializeOwned + JsonSchema + PartialEq + Debug>(reply: &str) {
-    assert_eq!(stream::<T>(reply), read::<T>(reply).ok());
+    check_with::<T>(&Reader::new(Shape::of::<T>().unwrap()), reply);
 }
 
-/// Each partial must be JSON.
-fn stream<T: DeserializeOwned + JsonSchema>(reply: &str) -> Option<T> {
-    let script = Script::new([reply]).in_chunks_of(1 + reply.len() % 3);
-    let mut events = Contract::<T>::new("Answer.").tries(0).ask().using(script).stream();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-    loop {
-        match runtime.block_on(events.next()).unwrap() {
-            Event::Partial(partial) => drop(serde_json::to_string(&partial).unwrap()),
-            Event::Retry { .. } => {}
-            Event::Done(result) => return result.ok(),
+/// Each partial is JSON, the last is the answer, and the answer's JSON reads as the answer.
+fn check_with<T: DeserializeOwned + PartialEq + Debug>(reader: &Reader, reply: &str) {
+    let characters: Vec<char> = reply.chars().collect();
+    // With the reply's start as the input, there are echoes to find.
+    let input = String::from_iter(&characters[..characters.len() / 2]);
+    for reader in [reader.clone(), reader.clone().with_input(Arc::new(input))] {
+        let mut stream = reader.stream();
+        for piece in characters.chunks(1 + reply.len() % 3) {
+            if stream.push(&String::from_iter(piece)) {
+                serde_json::to_string(&stream.snapshot(0)).unwrap();
+            }
+        }
+        stream.finish("");
+        let (Ok(answer), Ok(json)) = (reader.read::<T>(reply), reader.read_json(reply)) else {
+            continue;
+        };
+        if reader.shape().is_some() {
+            assert_eq!(reader.read::<T>(&json.value).unwrap().value, answer.value);
+        } else {
+            assert_eq!(stream.snapshot(0).to_string(), json.value);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Times `read` against `serde_json::from_str` on the clean text.
 //!
-//! In `benches`: `cargo run --release -p contract-reader`
+//! In `benches`: `cargo run --release -p contract-reader-bench`
 
 mod floods;
 mod samples;
@@ -9,7 +9,7 @@ use std::fmt::Debug;
 use std::hint::black_box;
 use std::time::Instant;
 
-use contract_runtime::read;
+use contract_reader::read;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -37,7 +37,7 @@ fn compare<T>(name: &str, sample: fn(u32) -> T)
 where
     T: Serialize + DeserializeOwned + JsonSchema + PartialEq + Debug,
 {
-    for items in [3, 200, 5000] {
+    for items in [200, 5000] {
         let value = sample(items);
         let clean = serde_json::to_string(&value).unwrap();
         let dirty = samples::dirty(&clean);

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error as DeError, StrDeserializer};
 
-use super::text::read_text;
+use super::sent::Sent;
+use super::text::TextScanner;
 use super::{PartialReader, Repair, read_as, read_json};
 use crate::{Shape, Violation, Violations};
 
@@ -58,7 +59,7 @@ impl Reader {
     /// Reads `reply` as a `T`.
     pub fn read<T: DeserializeOwned>(&self, reply: &str) -> Result<Reading<T>, Rejection> {
         if let Some(shape) = &self.shape {
-            return read_as(shape, reply);
+            return read_as(shape, reply, self.sent());
         }
         let Reading { value: text, repairs } = self.read_text(reply)?;
         let value = T::deserialize(StrDeserializer::<DeError>::new(&text));
@@ -68,23 +69,27 @@ impl Reader {
     /// Reads `reply`, and gives the answer as compact strict JSON, with every digit kept.
     pub fn read_json(&self, reply: &str) -> Result<Reading<String>, Rejection> {
         if let Some(shape) = &self.shape {
-            return read_json(shape, reply);
+            return read_json(shape, reply, self.sent());
         }
         let Reading { value: text, repairs } = self.read_text(reply)?;
         Ok(Reading { value: serde_json::Value::from(text).to_string(), repairs })
     }
 
-    /// `reply` less its reasoning, whatever the shape. It is rejected if nothing is left.
+    /// `reply` less its reasoning, whatever the shape. What is taken off is listed as a repair, but
+    /// for the spaces at the ends. It is rejected if nothing is left.
     pub fn read_text<'r>(&self, reply: &'r str) -> Result<Reading<Cow<'r, str>>, Rejection> {
-        match read_text(reply) {
-            Some(text) if !text.is_empty() => Ok(Reading { value: text, repairs: Vec::new() }),
-            _ => Err(Violation::new("the reply must hold an answer").into()),
-        }
+        let mut scanner = TextScanner::new(self.sent());
+        let answer = scanner.answer(reply)?;
+        Ok(Reading { value: reply[answer].into(), repairs: scanner.repairs.listed() })
     }
 
     /// Starts on a reply that arrives in pieces.
     pub fn stream(&self) -> PartialReader {
-        PartialReader::new(self.shape.clone())
+        PartialReader::new(self.shape.clone(), self.sent())
+    }
+
+    fn sent(&self) -> Sent {
+        self.input.clone().map(Sent::new).unwrap_or_default()
     }
 }
 

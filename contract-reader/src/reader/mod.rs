@@ -3,7 +3,8 @@
 //!
 //! `syntax` parses JSON as models write it onto a `tape`. `find` picks the answer from among prose,
 //! reasoning and other candidates, asking `fit` how each one fits the shape. `decode` gives the
-//! result to the type. `partial` drives the same stages as a reply arrives.
+//! result to the type. `partial` drives the same stages as a reply arrives. A plain-text answer
+//! needs only `text`. Both kinds leave out `reasoning`, and ask `sent` what the input holds.
 #![expect(clippy::inline_always, reason = "a call for each token costs a third of the time")]
 
 mod api;
@@ -11,7 +12,9 @@ mod decode;
 mod find;
 mod fit;
 mod partial;
+mod reasoning;
 mod repair;
+mod sent;
 mod syntax;
 mod tape;
 mod text;
@@ -28,6 +31,7 @@ use find::{Answer, Scanner};
 use fit::{Draft, Guide, Mark};
 pub use partial::{Partial, PartialReader};
 pub use repair::{Repair, RepairKind};
+use sent::Sent;
 use tape::Pointer;
 
 use crate::{Shape, Violation, Violations};
@@ -51,16 +55,19 @@ const MAX_BYTES: usize = 16 << 20;
 /// ```
 pub fn read<T: DeserializeOwned + JsonSchema>(reply: &str) -> Result<T, Violations> {
     let shape = Shape::of::<T>().map_err(|error| Violation::new(error.to_string()))?;
-    read_as(&shape, reply).map(|reading| reading.value).map_err(|rejection| rejection.violations)
+    read_as(&shape, reply, Sent::default())
+        .map(|reading| reading.value)
+        .map_err(|rejection| rejection.violations)
 }
 
 /// Reads `reply` as a `T` that fits `shape`.
-pub(crate) fn read_as<T: DeserializeOwned>(
+fn read_as<T: DeserializeOwned>(
     shape: &Shape,
     reply: &str,
+    sent: Sent,
 ) -> Result<Reading<T>, Rejection> {
     let mut value = None;
-    let repairs = read_with(shape, reply, &mut |answer| {
+    let repairs = read_with(shape, reply, sent, &mut |answer| {
         value = Some(T::deserialize(answer)?);
         Ok(())
     })?;
@@ -69,9 +76,9 @@ pub(crate) fn read_as<T: DeserializeOwned>(
 }
 
 /// Like [`read_as`], but gives the answer as compact strict JSON, with every digit kept.
-pub(crate) fn read_json(shape: &Shape, reply: &str) -> Result<Reading<String>, Rejection> {
+fn read_json(shape: &Shape, reply: &str, sent: Sent) -> Result<Reading<String>, Rejection> {
     let mut value = String::new();
-    let repairs = read_with(shape, reply, &mut |answer| {
+    let repairs = read_with(shape, reply, sent, &mut |answer| {
         value = answer.to_json();
         Ok(())
     })?;
@@ -79,12 +86,17 @@ pub(crate) fn read_json(shape: &Shape, reply: &str) -> Result<Reading<String>, R
 }
 
 /// On success, the last call of `decode` was given the answer.
-fn read_with(shape: &Shape, reply: &str, decode: Decode<'_>) -> Result<Vec<Repair>, Rejection> {
+fn read_with(
+    shape: &Shape,
+    reply: &str,
+    sent: Sent,
+    decode: Decode<'_>,
+) -> Result<Vec<Repair>, Rejection> {
     if reply.len() > MAX_BYTES {
         return Err(Violation::new(format!("the reply must be at most {MAX_BYTES} bytes")).into());
     }
     let text = find::requote(reply);
-    let mut scanner = Scanner::new(&text);
+    let mut scanner = Scanner::new(&text, sent);
     find::scan(&mut scanner)?;
     let word = find::word(&scanner, Guide::new(shape))?;
     let (mut decoder, mut aliases) = (Decoder::new(decode, shape), Vec::new());

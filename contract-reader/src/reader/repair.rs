@@ -94,10 +94,13 @@ impl Kinds {
         self.0 |= 1 << kind as u32;
     }
 
+    pub(super) fn has(self, kind: RepairKind) -> bool {
+        self.0 & 1 << kind as u32 != 0
+    }
+
     /// A repair of each kind, to the reply as a whole.
     pub(super) fn listed(self) -> Vec<Repair> {
-        let possible = &RepairKind::ALL[..(u32::BITS - self.0.leading_zeros()) as usize];
-        let kinds = possible.iter().filter(|&&kind| self.0 & 1 << kind as u32 != 0);
+        let kinds = RepairKind::ALL.iter().filter(|&&kind| self.has(kind));
         kinds.map(|&kind| Repair::new(kind, String::new())).collect()
     }
 }

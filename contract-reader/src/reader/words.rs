@@ -1,4 +1,7 @@
 //! The words that the reader gives a meaning to.
+//!
+//! Each list names what is allowed. A word that is on none, in whatever language, proves nothing,
+//! and the reply that depends on it is refused.
 
 /// Words with a space between each two.
 #[derive(Clone, Copy)]
@@ -7,12 +10,14 @@ pub(super) struct Words(&'static str);
 impl Words {
     /// Whether `word` is one of them, in any case.
     pub(super) fn has(self, word: &str) -> bool {
-        self.0.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-    }
-
-    /// Whether any word of `text` is one of them.
-    pub(super) fn occur_in(self, text: &str) -> bool {
-        text.split(|c: char| !c.is_alphabetic()).any(|word| self.has(word))
+        let lower = || word.chars().flat_map(char::to_lowercase);
+        self.0.split(' ').any(|known| {
+            if word.is_ascii() {
+                known.eq_ignore_ascii_case(word)
+            } else {
+                known.chars().eq(lower())
+            }
+        })
     }
 }
 
@@ -23,36 +28,36 @@ pub(super) const FALSE: Words = Words("false no");
 /// The names of types, in schemas and in the notation of prompts.
 pub(super) const TYPES: Words =
     Words("any array bool boolean float int integer number object str string");
-const BLANKS: Words = Words("... … ? infinity n/a nan tbd todo unknown");
-
-/// Keys that say that there is no answer.
-pub(super) const COMPLAINTS: Words = Words("error errors exception refusal error_message");
-/// Keys whose values describe the answer, as in an echoed schema.
-pub(super) const DESCRIPTIONS: Words = Words(
-    "$defs $schema additionalProperties anyOf default description enum example examples \
-     explanation format maximum minimum reasoning required title type",
+/// What else a description of a type may hold.
+pub(super) const TYPE_PARTS: Words =
+    Words("null option optional list vec u8 u16 u32 u64 usize i32 i64 f32 f64");
+/// The keys of an echoed JSON Schema.
+pub(super) const KEYWORDS: Words = Words(
+    "$defs $id $ref $schema additionalproperties anyof definitions description enum format items \
+     maximum maxitems minimum minitems oneof properties required title type",
 );
 
-/// The last word of a label that an answer follows.
-pub(super) const LABELS: Words =
-    Words("answer category class count label output result sentiment total verdict");
-/// What casts doubt on the value after a label.
-pub(super) const DOUBTS: Words = Words(
-    "about approximately cannot confidence error example except if least maybe most neither never \
-     no not note or perhaps sorry status step t unable unclear unless whether",
+/// What names the answer, in a label or as a wrapper's key.
+pub(super) const ANSWERS: Words = Words(
+    "answer category class classification count label output response result sentiment total \
+     value verdict antwort ergebnis réponse résultat respuesta resultado resposta risposta \
+     risultato antwoord odpowiedź wynik ответ результат 答案 结果 結果 答え 回答 最终答案 정답 답 결과",
 );
-
-/// In a comment: members may have been left out.
-pub(super) const OMISSIONS: Words = Words(
-    "abbreviated additional continue continued continues etc more omitted other others remaining \
-     repeat rest similar unchanged autres demás más restantes resto usw weitere остальные",
+/// What may go with it in a label: `So the final answer is`.
+pub(super) const FILLERS: Words = Words(
+    "the my final correct overall so thus therefore hence your for was zum par por die das la le el o a finale endgültige",
 );
-/// In a comment: there is nothing further to give.
-pub(super) const ENDINGS: Words =
-    Words("absent done empty end missing no none not optional unknown");
-
-/// Whether `text` stands in for a value, as in an echoed type or a template.
-pub(super) fn is_placeholder(text: &str) -> bool {
-    let is_slot = text.starts_with('<') && text.ends_with('>');
-    text.is_empty() || is_slot || TYPES.has(text) || BLANKS.has(text)
-}
+/// What may end a label, as a colon does.
+pub(super) const COPULAS: Words = Words("is ist lautet est es é è 是 为 は");
+/// What else a wrapper may hold the answer under.
+pub(super) const COLLECTIONS: Words = Words(
+    "answers array categories content data entities entries items json keywords labels list names \
+     numbers people properties records results rows scores strings tags values words",
+);
+/// What a wrapper may say about the answer, in text beside it.
+pub(super) const EXPLANATIONS: Words = Words("explanation rationale reasoning thought thoughts");
+/// What labels a copy of something that the model was sent.
+pub(super) const COPIES: Words = Words(
+    "example given input original beispiel eingabe entrée exemple ejemplo entrada ввод пример \
+     输入 示例 入力 例",
+);

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::types::{Answer, Filter, Sentiment, Tree, Words, answers};
 
-pub const FLOODS: [&str; 26] = [
+pub(crate) const FLOODS: [&str; 26] = [
     "[",
     "{ ",
     "{",

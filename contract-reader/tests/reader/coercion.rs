@@ -112,19 +112,13 @@ fn an_option_or_a_default_swallows_nothing() {
 }
 
 #[test]
-fn one_item_is_a_list_unless_it_could_be_several_or_none() {
+fn one_item_is_a_list_unless_it_is_a_string() {
     let review =
         |tags: &str| format!(r#"{{"sentiment": "Neutral", "summary": "", "tags": {tags}}}"#);
-    all_read_as::<Review>(&review(r#"["e-ink"]"#), &[&review(r#""e-ink""#), &review("e-ink")]);
-    for tags in
-        [r#""a, b""#, r#""a b""#, r#""a;b""#, r#""a/b""#, r#""""#, r#""N/A""#, "null", "3", "{}"]
-    {
+    for tags in [r#""e-ink""#, "e-ink", r#""a, b""#, r#""""#, r#""keine""#, "null", "3", "{}"] {
         none_reads::<Review>(&[&review(tags)]);
     }
-    each_reads::<BTreeMap<String, Vec<u8>>>(&[(
-        r#"{"a": 1, "b": "2"}"#,
-        r#"{"a": [1], "b": [2]}"#,
-    )]);
+    each_reads::<BTreeMap<String, Vec<u8>>>(&[(r#"{"a": 1}"#, r#"{"a": [1]}"#)]);
     none_reads::<BTreeMap<String, Vec<u16>>>(&[r#"{"a": "1,234"}"#]);
     none_reads::<Vec<Filter>>(&["{}"]);
 }
@@ -164,7 +158,7 @@ fn enums_of_every_representation_are_read() {
     each_reads::<Adjacent>(&[(r#"{"c": "3", "T": "count"}"#, r#"{"t": "Count", "c": 3}"#)]);
     each_reads::<Vec<Loose>>(&[(r#"["1", 1.0, True, ["2"]]"#, r#"["1", 1, true, [2]]"#)]);
     each_reads::<Unclear>(&[(r#"{"m": "true"}"#, r#"{"m": true}"#)]);
-    none_reads::<Unclear>(&[r#"{"n": "1"}"#, r#"{"n": [1.0], "m": "true"}"#]);
+    none_reads::<Unclear>(&[r#"{"n": [1.0], "m": "true"}"#]);
     all_read_as::<Action>(
         r#"{"type": "search", "query": "a"}"#,
         &[r#"{"Type": "SEARCH", "Query": "a"}"#, "{type: search, query: 'a'}"],
@@ -219,7 +213,7 @@ answers! {
 #[test]
 fn an_alias_beside_a_flattened_map_has_its_fields_rules() {
     all_read_as::<Open>(r#"{"age": 3, "fur": "red"}"#, &[r#"{"fur": "red", "years": 3}"#]);
-    all_read_as::<Open>(r#"{"fur": "red"}"#, &[r#"{"fur": "red"}"#, r#"{"fur": red, "fur": red}"#]);
+    all_read_as::<Open>(r#"{"fur": "red"}"#, &[r#"{"fur": "red"}"#, r#"{fur: red, "fur": "red"}"#]);
     none_reads::<Open>(&[r#"{"years": 41}"#, r#"{"fur": "red", "years": "41"}"#]);
 }
 

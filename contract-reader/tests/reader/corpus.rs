@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::types::{Answer, answers, with_type};
 
 #[derive(Deserialize)]
-pub struct Case {
+pub(crate) struct Case {
     pub id: String,
     pub r#type: String,
     pub reply: String,
@@ -16,13 +16,28 @@ pub struct Case {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Expect {
+pub(crate) enum Expect {
     Value(Value),
     Either(Value),
     Remedy(serde::de::IgnoredAny),
 }
 
-pub fn cases() -> Vec<Case> {
+impl Expect {
+    /// `outcome` is `None` for a reply that was refused.
+    pub(crate) fn is_met_by<T>(
+        &self,
+        outcome: Option<&T>,
+        is_same: impl Fn(&T, &Value) -> bool,
+    ) -> bool {
+        match (outcome, self) {
+            (Some(value), Self::Value(wanted) | Self::Either(wanted)) => is_same(value, wanted),
+            (None, Self::Either(_) | Self::Remedy(_)) => true,
+            _ => false,
+        }
+    }
+}
+
+pub(crate) fn cases() -> Vec<Case> {
     let files = [
         include_str!("../data/replies/cases.jsonl"),
         include_str!("../data/replies/more-cases.jsonl"),
@@ -32,13 +47,8 @@ pub fn cases() -> Vec<Case> {
 
 fn complaint<T: Answer>(case: &Case) -> Option<String> {
     let outcome = read::<T>(&case.reply);
-    let is_right = match (&outcome, &case.expect) {
-        (Ok(value), Expect::Value(wanted) | Expect::Either(wanted)) => {
-            *value == T::deserialize(wanted).unwrap()
-        }
-        (Err(_), Expect::Either(_) | Expect::Remedy(_)) => true,
-        _ => false,
-    };
+    let is_same = |value: &T, wanted: &Value| *value == T::deserialize(wanted).unwrap();
+    let is_right = case.expect.is_met_by(outcome.as_ref().ok(), is_same);
     (!is_right).then(|| format!("{}: {outcome:?} from {}", case.id, case.reply))
 }
 
@@ -49,6 +59,25 @@ fn every_labelled_reply_is_recovered_or_refused_as_labelled() {
     let wrong: Vec<_> =
         cases.iter().filter_map(|case| with_type!(&*case.r#type, complaint(case))).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+answers! {
+    struct Solution { reasoning: String, answer: String }
+}
+
+#[test]
+fn capable_models_replies_are_read_with_their_latex() {
+    let mut wrong = Vec::new();
+    for line in include_str!("../data/replies/capable.jsonl").lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let expected = Solution::deserialize(&case["expect"]["value"]).unwrap();
+        match read::<Solution>(case["reply"].as_str().unwrap()) {
+            Ok(solution) => assert_eq!(solution, expected),
+            Err(violations) => wrong.push(format!("{violations}: {:?}", violations[0].found())),
+        }
+    }
+    // One ends its lines in a backslash, which may as well join them.
+    assert_eq!(wrong.len(), 1, "{wrong:#?}");
 }
 
 answers! {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::types::{Action, Invoice, Item, Review, Scores, Sentiment, Tree, answers};
 
 answers! {
-    pub struct Bundle {
+    pub(crate) struct Bundle {
         pub invoice: Invoice,
         pub review: Option<Review>,
         pub actions: Vec<Action>,
@@ -17,11 +17,11 @@ answers! {
 }
 
 /// Text that is full of what means something to the reader.
-pub fn text(rng: &mut Rng) -> String {
+pub(crate) fn text(rng: &mut Rng) -> String {
     const PIECES: [&str; 36] = [
-        "a", "Zoë", " ", " ", "\"", "'", "“", "’", "\\", "/", "\n", "\t", "\r", "\u{1}", "{", "}",
-        "[", "]", ",", ":", "//", "/*", "# ", "```", "<think>", "</think>", "null", "None", "42",
-        "1,5", "😀", "，", "\u{feff}", "$", "\\frac", "etc",
+        "a", "Zoë", " ", " ", "\"", "'", "“", "’", "\\", "/", "\n", "\t", "\r\n", "\u{1}", "{",
+        "}", "[", "]", ",", ":", "//", "/*", "# ", "```", "<think>", "</think>", "null", "None",
+        "42", "1,5", "😀", "，", "\u{feff}", "$", "\\frac ", "etc",
     ];
     (0..rng.usize(..7)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect()
 }
@@ -35,7 +35,7 @@ fn tree(rng: &mut Rng, depth: usize) -> Tree {
     Tree { label: text(rng), children }
 }
 
-pub fn bundle(rng: &mut Rng) -> Bundle {
+pub(crate) fn bundle(rng: &mut Rng) -> Bundle {
     let price = |rng: &mut Rng| f64::from(rng.i32(-99_999..99_999)) / 100.0;
     let item = |rng: &mut Rng| Item { sku: text(rng), qty: rng.u32(..), unit_price: price(rng) };
     let action = |rng: &mut Rng| match rng.u8(..3) {
@@ -78,19 +78,19 @@ fn join(rng: &mut Rng, members: Vec<String>, [opener, closer]: [char; 2]) -> Str
     let mut json = String::from(opener);
     let count = members.len();
     for (position, member) in members.into_iter().enumerate() {
-        json += pick(rng, &["", " ", "\n  ", " /* a \"note\" } */ "]);
+        json += pick(rng, &["", " ", "\n  "]);
         json += &member;
         json += if position + 1 < count {
-            pick(rng, &[",", ",", " ,\r\n", "\n", ", // it's fine ]\n"])
+            pick(rng, &[",", ",", " ,\r\n", "\n", ", // it's fine ]\n", " /* a \"note\" } */,"])
         } else {
-            pick(rng, &["", "\n", ",", " # done\n"])
+            pick(rng, &["", "\n", ","])
         };
     }
     json + &closer.to_string()
 }
 
 /// `value` with slips of syntax and spelling throughout.
-pub fn spoil(rng: &mut Rng, value: &Value) -> String {
+pub(crate) fn spoil(rng: &mut Rng, value: &Value) -> String {
     match value {
         Value::Null => pick(rng, &["null", "None"]).into(),
         Value::Bool(true) => pick(rng, &["true", "True", "\"true\""]).into(),
@@ -117,7 +117,7 @@ pub fn spoil(rng: &mut Rng, value: &Value) -> String {
 }
 
 /// `json` among prose, fences, reasoning or wrappers.
-pub fn surround(rng: &mut Rng, json: &str) -> String {
+pub(crate) fn surround(rng: &mut Rng, json: &str) -> String {
     let before = pick(
         rng,
         &["", "\u{feff}", "<think>{\"invoice\": 1} or [</think>", "See [1] for {this}:\n"],

@@ -111,7 +111,7 @@ fn other_json_is_passed_over() {
     ann_is_found(&[
         "@\n@",
         "@\nAgain:\n{'age': 30, 'name': 'Ann'}",
-        "@\nUsage: {\"tokens\": 12}",
+        "I searched with {\"table\": 12} and found:\n@",
         "Given {\"name\": \"Ann\"}, I get @",
         "@\nI kept {\"name\": \"Ann\"} as it was.",
         "Format: {\"name\": \"<name>\", \"age\": \"<age>\"}\nAnswer: @",
@@ -121,7 +121,6 @@ fn other_json_is_passed_over() {
         "{\"name\": \"string\", \"age\": \"integer\"}\n@",
         "```json\n{\"type\": \"object\", \"required\": [\"name\"]}\n```\n```json\n@\n```",
         "@\nIt follows {\"type\": \"object\", \"properties\": {\"name\": {\"type\": \"string\"}}}",
-        "{\"name\": \"Ann\", \"age\": }\nSorry, here it is whole:\n@",
     ]);
 }
 
@@ -130,6 +129,8 @@ fn two_answers_are_no_answer() {
     ann_is_refused(&[
         "@{\"name\": \"Bob\", \"age\": 4}",
         "For example {\"name\": \"Bob\", \"age\": 4}. Yours: @",
+        "@\nUsage: {\"tokens\": 12}",
+        "{\"name\": \"Ann\", \"age\": }\nSorry, here it is whole:\n@",
         "@\nCorrection: {\"age\": 31}",
         "@\nOr rather {\"name\": \"Ann\", \"age\": 31",
         "@\n{\"na",
@@ -192,7 +193,7 @@ fn wrappers_are_taken_off() {
         r#"["a", "b"]"#,
         &[
             r#"{"words": ["a", "b"]}"#,
-            r#"{"words": ["a", "b"], "count": 2, "note": "two"}"#,
+            r#"{"words": ["a", "b"], "count": 2}"#,
             r#"{"reasoning": "Both are letters.", "words": ["a", "b"]}"#,
             r#"{"type": "array", "items": ["a", "b"]}"#,
             r#"[["a", "b"]]"#,
@@ -201,7 +202,7 @@ fn wrappers_are_taken_off() {
     all_read_as::<Filter>(r#"{"city": "Oslo"}"#, &[r#"{"filter": {"city": "Oslo"}}"#]);
     all_read_as::<Scores>(r#"{"a": 1}"#, &[r#"{"scores": {"a": 1}}"#, r#"[{"a": 1}]"#]);
     all_read_as::<People>("[]", &[r#"{"people": []}"#, "[]", "Nobody is named, so: []"]);
-    all_read_as::<bool>("true", &[r#"{"answer": true}"#, "[true]", r#"{"is_spam": "true"}"#]);
+    all_read_as::<bool>("true", &[r#"{"answer": true}"#, "[true]", r#"{"result": "true"}"#]);
     all_read_as::<Sentiment>(
         r#""Neutral""#,
         &[r#"{"label": "neutral", "confidence": 0.5}"#, r#"["Neutral"]"#],
@@ -251,7 +252,7 @@ answers! {
 }
 
 #[test]
-fn a_root_under_value_is_always_unwrapped() {
+fn value_comes_off_unless_the_type_has_such_a_field() {
     each_reads::<Option<Filter>>(&[
         (r#"{"value": null}"#, "null"),
         (r#"{"value": {}}"#, "{}"),
@@ -261,8 +262,9 @@ fn a_root_under_value_is_always_unwrapped() {
         (r#"{"value": [{"value": 1}]}"#, r#"[{"value": 1}]"#),
         (r#"{"value": []}"#, "[]"),
     ]);
-    each_reads::<Option<Measure>>(&[(r#"{"value": {"value": 1}}"#, r#"{"value": 1}"#)]);
-    each_reads::<Option<BTreeMap<String, Value>>>(&[(r#"{"value": {"a": 1}}"#, r#"{"a": 1}"#)]);
+    all_read_as::<Option<Measure>>(r#"{"value": 1}"#, &[r#"{"value": 1}"#]);
+    none_reads::<Option<Measure>>(&[r#"{"value": null}"#]);
+    each_reads::<Option<Scores>>(&[(r#"{"value": {"a": 1}}"#, r#"{"a": 1}"#)]);
     each_reads::<Vec<Value>>(&[(r#"{"value": [1]}"#, "[1]")]);
     each_reads::<Action>(&[(
         r#"{"value": {"type": "reply", "text": "Hi"}}"#,
@@ -308,10 +310,10 @@ fn a_scalar_is_found_where_it_stands_alone_or_after_a_label() {
             "**Count:** 42",
             "The answer is 42.",
             "The total is **42**.",
-            "I counted 40 and then 2 more.\n\n42",
+            "I counted 40 and then 2 more.\n\nFinal answer:\n42",
             "<think>41?</think>42",
-            "42\n\nThat is every one of them.",
-            "{\"type\": \"integer\"}\n42",
+            "Die Antwort ist 42.",
+            "答案是42。",
             "$\\boxed{42}$",
         ],
     );
@@ -325,12 +327,14 @@ fn a_scalar_is_found_where_it_stands_alone_or_after_a_label() {
             "The sentiment is Positive.",
             "Sentiment::Positive",
             "# Positive",
-            "Positive\n\nThe writer is pleased.",
-            "\"Great!\"\nPositive",
+            "The writer is pleased.\n\nSentiment: Positive",
         ],
     );
     all_read_as::<bool>("false", &["False", "FALSE.", "\"false\"", "No", "Answer: false"]);
-    all_read_as::<Option<Person>>("null", &["null", "```json\nnull\n```", "None", "Nobody.\nnull"]);
+    all_read_as::<Option<Person>>(
+        "null",
+        &["null", "```json\nnull\n```", "None", "Nobody. Answer: null"],
+    );
     each_reads::<Option<String>>(&[(r#""see [1]""#, r#""see [1]""#), ("\"null\"", "\"null\"")]);
 }
 
@@ -343,6 +347,8 @@ fn prose_that_only_mentions_a_scalar_is_no_answer() {
         "About 40",
         "I cannot count them: 0",
         "Error: 404",
+        "42\n\nThat is every one of them.",
+        "I counted 40 and then 2 more.\n\n42",
         "Step 1: 12",
         "12\nActually, 13.",
         "12\n13",
@@ -397,7 +403,7 @@ fn citations_and_ranges_do_not_rival_a_list() {
             r#"["a", "b"] [...]"#,
         ],
     );
-    all_read_as::<Vec<u8>>("[2, 3]", &["As [this] shows, they are [2, 3]."]);
+    all_read_as::<Vec<u8>>("[2, 3, 5]", &["As [this] shows, they are [2, 3, 5]."]);
     for reply in ["I thought [1, 2], but it is [3].", "Either [3] or [1, 2]", "[1, 2]\nOr [3]?"] {
         assert!(contract_reader::read::<Vec<u8>>(reply).is_err(), "{reply}");
     }

@@ -123,7 +123,7 @@ fn a_rule_never_quotes_the_reply_and_what_was_found_is_short() {
 
 #[test]
 fn each_repair_is_in_the_report() {
-    let reply = "<think></think>Here:\n{review: {'Sentiment': 'neutral', summary: 5, // hm\n tags: \"a\", x: 1,}}";
+    let reply = "<think></think>Here:\n{review: {'Sentiment': 'neutral', summary: 5, // hm\n tags: '[\"a\"]', x: 1,}}";
     let repairs = reader::<Review>().read::<Review>(reply).unwrap().repairs;
     let listed: Vec<_> = repairs.iter().map(|repair| (repair.kind(), repair.pointer())).collect();
     let expected = [
@@ -137,12 +137,12 @@ fn each_repair_is_in_the_report() {
         (RepairKind::KeyName, "/sentiment"),
         (RepairKind::VariantName, "/sentiment"),
         (RepairKind::NumberAsString, "/summary"),
-        (RepairKind::OneItemList, "/tags"),
+        (RepairKind::DoubleEncoding, "/tags"),
         (RepairKind::UnknownKey, "/x"),
     ];
     assert_eq!(listed, expected);
-    assert_eq!(repairs[10].to_string(), "/tags: took one item as a list of one");
-    assert_eq!(json!(repairs[10]), json!({ "kind": "one_item_list", "pointer": "/tags" }));
+    assert_eq!(repairs[10].to_string(), "/tags: read the JSON in a string");
+    assert_eq!(json!(repairs[10]), json!({ "kind": "double_encoding", "pointer": "/tags" }));
 }
 
 #[test]

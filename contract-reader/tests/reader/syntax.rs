@@ -39,7 +39,7 @@ fn commas_comments_quotes_and_keys_are_mended() {
             r#"{"name": "Ann",, "age": 30}"#,
             "{/* who */ \"name\" /* a */ : /* b */ \"Ann\"/* c */, \"age\": 30/* years */}",
             "{\"name\": \"Ann\"// it's \"Ann\"\n, \"age\": 30 # years\n}",
-            "{\n# the name\n\"name\": \"Ann\", // and the rest...\n\"age\": 30 // more or less\n}",
+            "{\n# the name\n\"name\": \"Ann\", // as given\n\"age\": 30 // more or less\n}",
             "{\"name\": \"Ann\", \"age\": 30, \"email\": null // omitted in the text\n}",
             "// a person\n{\"name\": \"Ann\", \"age\": 30} // done",
             "{`name`: `Ann`, `age`: 30}",
@@ -51,6 +51,7 @@ fn commas_comments_quotes_and_keys_are_mended() {
             "{'name': 'Ann', 'age': 30, 'email': None}",
         ],
     );
+    all_read_as::<Words>(r##"["#rust", "#go"]"##, &["[\n#rust,\n#go\n]"]);
     all_read_as::<Vec<Vec<u8>>>("[[1, 2], [3]]", &["[[1 2] [3]]", "[(1, 2), (3,)]", "[[1\n2][3]]"]);
     all_read_as::<Words>(
         r#"["a", "b"]"#,
@@ -102,7 +103,6 @@ fn syntax_with_no_one_meaning_is_refused() {
         r#"["a""b"]"#,
         r#"["a": "b"]"#,
         "[red wine, beer]",
-        "[\n#rust,\n#go\n] ]",
         r#"["He said "yes", "no" and left"]"#,
     ]);
     none_reads::<Vec<u32>>(&["[1 234]", "[1,000, 2]", "[5 -2]", "[007]"]);
@@ -139,9 +139,13 @@ fn a_backslash_is_kept_unless_it_has_two_readings() {
         (r"\alpha + \sqrt{2}", r"\alpha + \sqrt{2}"),
         (r"it\'s\nfine", "it's\nfine"),
         (r"\\frac{1}{2} \\times \\beta", r"\frac{1}{2} \times \beta"),
-        (r"one\ntwo\tthree\rfour", "one\ntwo\tthree\rfour"),
-        (r"costs $5\nu pay $6\tan hour", "costs $5\nu pay $6\tan hour"),
-        (r"\u000crac \u0008eta \b \f", "\u{c}rac \u{8}eta \u{8} \u{c}"),
+        (r"one\ntwo\tthree\r\nfour", "one\ntwo\tthree\r\nfour"),
+        (r"costs $5\nu pay $6\teach", "costs $5\nu pay $6\teach"),
+        (r"\( 2 \times \frac{a}{b} \ne \beta \)", r"\( 2 \times \frac{a}{b} \ne \beta \)"),
+        (r"\begin{matrix} 1 \\ 2 \end{matrix}", r"\begin{matrix} 1 \\ 2 \end{matrix}"),
+        (r"C:\Users\tom\notes.txt", r"C:\Users\tom\notes.txt"),
+        (r"\b\d+\b", r"\b\d+\b"),
+        (r"\u000crac \u0009imes \f", "\u{c}rac \times \u{c}"),
         (r"\ud83d\ude00 \/", "😀 /"),
         ("a\tb\r\nc\u{1}", "a\tb\r\nc\u{1}"),
         ("\\d\n\\w", "\\d\n\\w"),
@@ -157,6 +161,11 @@ fn a_backslash_is_kept_unless_it_has_two_readings() {
         r"C:\temp\new",
         r"\\server\share",
         r"\d\n",
+        r"\( x \)\nNext",
+        r"\\frac{1}{2} \cdot 3",
+        r"logs\today.txt",
+        r"M\u0000fcller",
+        r"\u0008eta",
         r"snake\_case",
         r"caf\xe9",
         r"\u00e",
@@ -192,10 +201,15 @@ fn what_is_left_out_is_not_made_up() {
 }
 
 #[test]
-fn a_comment_on_the_last_line_is_doubted_in_any_language() {
-    let list = |comment| format!("[\n  \"a\",\n  // {comment}\n]");
-    let doubted = ["其余同上", "và nhiều mục khác", "i tak dalej", "the list goes on"].map(list);
-    none_reads::<Words>(&doubted.each_ref().map(String::as_str));
-    let harmless = ["\"b\",", "no colour is named", "end of list"].map(list);
-    all_read_as::<Words>(r#"["a"]"#, &harmless.each_ref().map(String::as_str));
+fn a_comment_where_members_may_be_missing_is_doubted_in_any_language() {
+    for comment in ["and so on", "其余同上", "và nhiều mục khác", "i tak dalej", "end of list"]
+    {
+        let lists = ["[\"a\",\n// @\n]", "[\"a\" /* @ */]", "[\"a\",\n# @\n\"z\"]", "[/* @ */]"];
+        none_reads::<Words>(&lists.map(|it| it.replace('@', comment)).each_ref().map(|it| &**it));
+        none_reads::<Scores>(&[&format!("{{\"a\": 1,\n// {comment}\n\"z\": 2}}")]);
+        none_reads::<Filter>(&[&format!("{{\"pets\": true,\n// {comment}\n}}")]);
+        // It has all its fields.
+        let snippet = format!("{{\"language\": \"c\", \"code\": \"x\",\n// {comment}\n}}");
+        all_read_as::<Snippet>(r#"{"language": "c", "code": "x"}"#, &[&snippet]);
+    }
 }

@@ -7,7 +7,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// What a test can read and compare.
-pub trait Answer: DeserializeOwned + Serialize + JsonSchema + PartialEq + std::fmt::Debug {}
+pub(crate) trait Answer:
+    DeserializeOwned + Serialize + JsonSchema + PartialEq + std::fmt::Debug
+{
+}
 impl<T: DeserializeOwned + Serialize + JsonSchema + PartialEq + std::fmt::Debug> Answer for T {}
 
 /// Derives [`Answer`] for each item.
@@ -20,28 +23,28 @@ macro_rules! answers {
 pub(crate) use answers;
 
 answers! {
-    pub struct Person { pub name: String, pub age: u8, pub email: Option<String> }
-    pub struct Invoice { pub id: String, pub total: f64, pub paid: bool, pub items: Vec<Item> }
-    pub struct Item { pub sku: String, pub qty: u32, pub unit_price: f64 }
-    pub enum Sentiment { Positive, Negative, Neutral }
-    pub struct Review { pub sentiment: Sentiment, pub summary: String, pub tags: Vec<String> }
-    pub struct Snippet { pub language: String, pub code: String }
-    pub struct Tree { pub label: String, pub children: Vec<Tree> }
-    pub struct Filter { pub city: Option<String>, pub max_price: Option<f64>, pub pets: Option<bool> }
-    pub struct Ledger { pub account_id: u64, pub balance_cents: i64, pub zip: String }
+    pub(crate) struct Person { pub name: String, pub age: u8, pub email: Option<String> }
+    pub(crate) struct Invoice { pub id: String, pub total: f64, pub paid: bool, pub items: Vec<Item> }
+    pub(crate) struct Item { pub sku: String, pub qty: u32, pub unit_price: f64 }
+    pub(crate) enum Sentiment { Positive, Negative, Neutral }
+    pub(crate) struct Review { pub sentiment: Sentiment, pub summary: String, pub tags: Vec<String> }
+    pub(crate) struct Snippet { pub language: String, pub code: String }
+    pub(crate) struct Tree { pub label: String, pub children: Vec<Tree> }
+    pub(crate) struct Filter { pub city: Option<String>, pub max_price: Option<f64>, pub pets: Option<bool> }
+    pub(crate) struct Ledger { pub account_id: u64, pub balance_cents: i64, pub zip: String }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Action {
+pub(crate) enum Action {
     Search { query: String },
     Reply { text: String },
     Escalate { reason: String, priority: u8 },
 }
 
-pub type People = Vec<Person>;
-pub type Words = Vec<String>;
-pub type Scores = BTreeMap<String, f64>;
+pub(crate) type People = Vec<Person>;
+pub(crate) type Words = Vec<String>;
+pub(crate) type Scores = BTreeMap<String, f64>;
 
 /// Calls a generic function with the type of that name.
 macro_rules! with_type {

@@ -2,5 +2,6 @@
 
 mod reports;
 mod splits;
+#[expect(unused_imports, reason = "only the reader's own tests declare further types")]
 #[path = "../../../contract-reader/tests/reader/types.rs"]
 mod types;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::layout;
+use super::setting::Lead;
 use crate::Violation;
 use crate::reader::fit::ONE_VALUE;
 use crate::reader::repair::Kinds;
@@ -15,6 +15,19 @@ pub(in crate::reader) struct Candidate {
     pub(in crate::reader) tokens: Range<usize>,
     pub(super) repairs: Kinds,
     pub(super) flaw: Option<Flaw>,
+}
+
+/// What a candidate holds, as far as it was parsed.
+#[derive(Clone, Copy)]
+pub(super) enum Content {
+    /// An object with a key, at any depth.
+    Records,
+    /// Lists with a quoted string.
+    Strings,
+    /// Only numbers, bare words or nothing, as brackets in prose also hold.
+    Plain { items: usize },
+    /// It is one string.
+    Text,
 }
 
 /// Why a candidate is not whole, and where it broke.
@@ -34,36 +47,33 @@ impl Candidate {
         self.flaw.is_some_and(|flaw| flaw.halt == Halt::Starved)
     }
 
-    /// Whether it stands inside a sentence and has no quotes, as a range or a citation does.
-    pub(super) fn is_in_passing(&self, text: &str) -> bool {
-        let (before, after) = (&text[..self.span.start], &text[self.span.end..]);
-        let stands_alone = layout::leads_line(before) && layout::ends_line(after);
-        !stands_alone && !text[self.span.clone()].contains(['"', '\'', '“', '‘'])
-    }
-
-    pub(super) fn lists_numbers(&self, tape: &Tape<'_>) -> bool {
-        let list = self.value(tape).filter(|value| value.form() == Form::List);
-        list.and_then(|list| list.items().next()).is_some_and(|item| item.form() == Form::Number)
-    }
-
-    /// Whether its brackets belong to the prose, as `[1]`, `[sic]`, `[a, b]` and `{}` in a sentence do.
-    pub(super) fn is_punctuation(&self, tape: &Tape<'_>) -> bool {
-        let text: &str = &tape.source;
-        let Some(value) = self.value(tape) else {
-            return self.is_cut_off() && self.tokens.len() == 1 && self.is_in_passing(text);
-        };
-        let has_bare = || value.items().any(|member| member.form() == Form::Bare);
-        let ends_reply =
-            || text[self.span.end..].trim_start_matches(['.', '`', '\n', ' ']).is_empty();
-        match (value.form(), value.len()) {
-            (Form::List, 1) if has_bare() => {
-                !value.items().any(|item| item.text().starts_with(['.', '+']))
-            }
-            (Form::List | Form::Object, 0) => self.is_in_passing(text) && !ends_reply(),
-            (Form::List, length) => self.is_in_passing(text) && (length == 1 || has_bare()),
-            (Form::Object, 1) => has_bare() && self.is_in_passing(text),
-            _ => false,
+    pub(super) fn content(&self, tape: &Tape<'_>) -> Content {
+        let root = tape.value(self.tokens.start);
+        if !root.is_container() {
+            return Content::Text;
         }
+        let forms = || self.tokens.clone().map(|index| tape.value(index).form());
+        if !forms().any(|form| matches!(form, Form::String | Form::Doubtful(_))) {
+            Content::Plain { items: self.tokens.len() - 1 }
+        } else if forms().any(|form| form == Form::Object) {
+            Content::Records
+        } else {
+            Content::Strings
+        }
+    }
+
+    /// Whether its brackets are those of prose: `[sic]`, `[x]`, or the last of `Sorry :-[`.
+    pub(super) fn is_prose(&self, tape: &Tape<'_>) -> bool {
+        let Some(value) = self.value(tape) else {
+            let is_lone_bracket = self.is_cut_off() && self.tokens.len() == 1;
+            let (before, rest) = tape.source.split_at(self.span.start);
+            return is_lone_bracket
+                && !Lead::of(before).sets_off()
+                && !rest.contains(['"', '\'', '“', '‘']);
+        };
+        let is_word =
+            |item: Value<'_>| item.form() == Form::Bare && !item.text().starts_with(['.', '+']);
+        value.form() == Form::List && value.len() == 1 && value.items().all(is_word)
     }
 }
 
@@ -86,11 +96,12 @@ impl Flaw {
                 "the JSON must be whole, but it is cut off or a bracket or quote is not closed"
             }
             Halt::TooDeep => &format!("the JSON must be nested at most {MAX_DEPTH} deep"),
-            Halt::Elision => "nothing may be left out: write every item and field",
+            Halt::Elision => "nothing may be left out: write every item and field, and no comment",
             _ if is_notation(&text[at..]) => ONE_VALUE,
             Halt::StrayQuote => {
                 r#"a string must end in a quote, and one inside it must be written \""#
             }
+            Halt::BareText => "each string must be in quotes",
             Halt::ExpectedKey => "the JSON is malformed: expected a key and a colon",
             Halt::ExpectedValue => "the JSON is malformed: expected a value",
             Halt::WrongBracket => "the JSON is malformed: its brackets do not match",

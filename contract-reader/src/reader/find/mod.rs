@@ -1,26 +1,31 @@
-//! Finds the one answer in a reply.
+//! Finds the one answer in a reply, by its structure and in any language.
+//!
+//! The [`scanner`] cuts a reply into reasoning, prose and [`candidate`]s of JSON. The answer is the
+//! [`scalar`] that the reply states, or else the candidate that [`choose`](mod@choose) picks: one
+//! that fits, perhaps inside a [`wrapper`], stands where an answer can ([`setting`]), and has no
+//! [`rivals`]. An [`echo`] of the prompt is no rival.
 
 mod candidate;
 mod choose;
-pub(super) mod layout;
-mod prose;
-pub(super) mod reasoning;
+mod echo;
+mod label;
 mod rivals;
+mod scalar;
 mod scanner;
+pub(super) mod setting;
 pub(super) mod wrapper;
 
 use std::borrow::Cow;
 
 use candidate::Candidate;
-use choose::{Choice, ambiguous, choose};
+use choose::choose;
 pub(super) use scanner::Scanner;
 
 use super::fit::{Fit, Guide};
 use super::repair::{Kinds, RepairKind};
-use super::syntax::{Halt, is_space};
+use super::syntax::Halt;
 use super::tape::{Tape, Value};
 use crate::Violation;
-use crate::shape::node::Kind;
 
 /// What a reply gives as its answer, whether or not that fits.
 pub(super) struct Answer<'t> {
@@ -32,6 +37,10 @@ pub(super) struct Answer<'t> {
     pub(super) is_sole: bool,
 }
 
+fn ambiguous() -> Violation {
+    Violation::new("the reply must hold one answer, and no other data beside it")
+}
+
 /// Gives back its outer quotes to a reply that is the inside of a string, as `{\"a\": 1}` is.
 pub(super) fn requote(reply: &str) -> Cow<'_, str> {
     let inside = reply.trim_ascii();
@@ -41,7 +50,7 @@ pub(super) fn requote(reply: &str) -> Cow<'_, str> {
     if is_inside { format!("\"{inside}\"").into() } else { reply.into() }
 }
 
-/// Scans a whole reply, and keeps the candidates that are worth fitting.
+/// Scans a whole reply, and keeps the candidates that hold data.
 pub(super) fn scan(scanner: &mut Scanner<'_>) -> Result<(), Violation> {
     scanner.run(true);
     if scanner.is_reasoning() {
@@ -53,30 +62,25 @@ pub(super) fn scan(scanner: &mut Scanner<'_>) -> Result<(), Violation> {
     {
         return Err(flaw.violation(&tape.source));
     }
-    // Beside a list of numbers, `[3]` may be another answer as well as a citation.
-    let has_numbers = candidates.len() > 1
-        && candidates.iter().any(|it| it.lists_numbers(tape) && !it.is_punctuation(tape));
-    candidates.retain(|it| has_numbers && it.lists_numbers(tape) || !it.is_punctuation(tape));
+    candidates.retain(|candidate| !candidate.is_prose(tape));
     Ok(())
 }
 
-/// The scalar that the reply's prose states, as a tape of its own, unless the reply has JSON.
+/// The scalar that the reply states outside JSON, as a tape of its own.
 pub(super) fn word<'s>(
     scan: &'s Scanner<'_>,
     guide: Guide<'_>,
 ) -> Result<Option<Tape<'s>>, Violation> {
-    // An echoed schema hides no scalar from a type that takes none.
-    let takes_scalar = !matches!(guide.kind(guide.shape.root()), Kind::Object(_) | Kind::List(_));
-    let is_json = |candidate: &Candidate| {
-        let Some(value) = candidate.value(&scan.tape) else { return true };
-        let is_echo = || wrapper::is_schema(value) && !wrapper::unwrap(guide, value).1.is_sound();
-        if value.is_container() {
-            !(takes_scalar && is_echo())
-        } else {
-            candidate.span.len() == scan.body().trim_matches(is_space).len()
+    if matches!(&scan.candidates[..], [only] if only.span.len() == scan.body().len()) {
+        return Ok(None);
+    }
+    match scalar::stated(guide, scan.body())? {
+        Some(_) if scan.candidates.iter().any(|other| rivals::rivals_scalar(scan, other)) => {
+            Err(ambiguous())
         }
-    };
-    if scan.candidates.iter().any(is_json) { Ok(None) } else { prose::scalar(guide, scan.body()) }
+        None if scan.candidates.is_empty() => Ok(scalar::lone(scan.body())),
+        stated => Ok(stated),
+    }
 }
 
 /// The answer: the reply's `word`, or else one of its candidates.
@@ -85,19 +89,17 @@ pub(super) fn answer<'t>(
     word: Option<&'t Tape<'_>>,
     guide: Guide<'_>,
 ) -> Result<Answer<'t>, Violation> {
-    let (mut answer, length) = match word.map(|it| (it.value(0), guide.fit_prose(it.value(0)))) {
-        Some((value, fit)) if fit.is_sound() || scan.candidates.is_empty() => {
-            (Answer { value, fit, repairs: Kinds::default(), is_sole: true }, value.text().len())
+    let (mut answer, length) = if let Some(word) = word {
+        let value = word.value(0);
+        let fit = guide.fit_prose(value);
+        (Answer { value, fit, repairs: Kinds::default(), is_sole: true }, value.text().len())
+    } else {
+        let (pick, is_sole) = choose(scan, guide)?;
+        let mut repairs = pick.candidate.repairs;
+        if pick.value.index != pick.candidate.tokens.start {
+            repairs.add(RepairKind::Wrapper);
         }
-        _ => {
-            let (Choice { position, value, fit }, is_sole) = choose(scan, guide)?;
-            let candidate = &scan.candidates[position];
-            let mut repairs = candidate.repairs;
-            if value.index != candidate.tokens.start {
-                repairs.add(RepairKind::Wrapper);
-            }
-            (Answer { value, fit, repairs, is_sole }, candidate.span.len())
-        }
+        (Answer { value: pick.value, fit: pick.fit, repairs, is_sole }, pick.candidate.span.len())
     };
     if scan.has_reasoning {
         answer.repairs.add(RepairKind::Reasoning);

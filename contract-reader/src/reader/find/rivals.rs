@@ -1,78 +1,174 @@
-//! Whether a candidate that does not fit still casts doubt on one that does.
+//! Whether other data in a reply casts doubt on its answer.
+//!
+//! It does, whether it fits or not, and whether it comes before or after: it may be the real
+//! answer, a correction or a second page. Three things are let pass: a repeat of the answer, an
+//! [`echo`](super::echo) of the prompt, and a mention of something unlike the answer.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
+use std::mem::{Discriminant, discriminant};
 
-use super::candidate::Candidate;
-use super::wrapper::is_schema;
-use crate::reader::tape::{Form, Tape, Value};
-use crate::reader::words::is_placeholder;
+use super::Scanner;
+use super::candidate::{Candidate, Content};
+use super::choose::Pick;
+use super::echo::Echoes;
+use super::setting::Lead;
+use crate::reader::fit::{Guide, place};
+use crate::reader::tape::{Form, Value};
 
 /// The answer, as other candidates are compared with it.
-pub(super) struct Likeness<'t> {
-    tape: &'t Tape<'t>,
-    candidate: &'t Candidate,
-    /// It was taken as a list of one, so that anything like it may be another item.
-    is_item: bool,
-    /// The form of a list's first item.
-    item: Option<Form>,
-    /// The canonical value of each key, of the answer or else of its first item, and of its wrapper.
-    entries: HashMap<&'t str, String>,
+pub(super) struct Rivals<'a> {
+    scan: &'a Scanner<'a>,
+    guide: Guide<'a>,
+    echoes: Echoes<'a>,
+    answer: &'a Candidate,
+    reading: Option<String>,
+    is_list: bool,
+    /// Each of its entries: the key, and the canonical value.
+    entries: HashSet<(&'a str, String)>,
+    /// The form of the first item of each list in it.
+    item_forms: HashSet<Discriminant<Form>>,
 }
 
-impl<'t> Likeness<'t> {
-    pub(super) fn new(candidate: &'t Candidate, answer: Value<'t>, is_item: bool) -> Self {
-        let tape = answer.tape;
-        let first = answer.items().next().filter(|_| answer.form() == Form::List);
-        let objects = [first.unwrap_or(answer), tape.value(candidate.tokens.start)];
-        let entries =
-            objects.into_iter().filter(|v| v.form() == Form::Object).flat_map(Value::entries);
-        let entries = entries.map(|(key, value)| (key.text(), value.canonical())).collect();
-        Self { tape, candidate, is_item, item: first.map(Value::form), entries }
+/// Whether `other` casts doubt on a scalar that the reply states. Working such as `[1, 2] has two
+/// items` does not.
+pub(super) fn rivals_scalar(scan: &Scanner<'_>, other: &Candidate) -> bool {
+    match other.content(&scan.tape) {
+        Content::Text => false,
+        Content::Records => true,
+        _ => other.is_cut_off() || is_alone(scan, other),
+    }
+}
+
+fn is_alone(scan: &Scanner<'_>, candidate: &Candidate) -> bool {
+    let setting = scan.setting(candidate);
+    setting.lead() == Lead::Line && (setting.ends_line() || candidate.flaw.is_some())
+}
+
+impl<'a> Rivals<'a> {
+    pub(super) fn new<'t: 'a>(
+        scan: &'a Scanner<'a>,
+        guide: Guide<'a>,
+        pick: &mut Pick<'t>,
+        echoes: Echoes<'a>,
+    ) -> Self {
+        let Pick { candidate: answer, value, .. } = *pick;
+        let is_item = pick.is_item();
+        let mut entries = HashSet::new();
+        if value.form() == Form::Object && !is_item {
+            entries.extend(value.entries().map(|(key, value)| (key.text(), value.canonical())));
+        }
+        let tokens = answer.tokens.clone().map(|index| scan.tape.value(index));
+        let item_forms = tokens.filter_map(first_item).map(|it| discriminant(&it.form())).collect();
+        let is_list = is_item || value.form() == Form::List;
+        Self {
+            scan,
+            guide,
+            echoes,
+            answer,
+            reading: pick.reading(guide),
+            is_list,
+            entries,
+            item_forms,
+        }
     }
 
-    /// An attempt at the same thing that comes later may be a correction. One that comes earlier is
-    /// taken for an example or a draft, unless the two stand side by side as a list's items do.
-    pub(super) fn is_rivalled_by(&self, other: &Candidate, is_previous: bool) -> bool {
+    pub(super) fn first(mut self) -> Option<&'a Candidate> {
+        let answer = self.answer;
+        let mut others = self.scan.candidates.iter().filter(|other| other.span != answer.span);
+        others.find(|other| self.is_rival(other))
+    }
+
+    fn is_rival(&mut self, other: &Candidate) -> bool {
         if other.is_cut_off() {
             return true;
         }
-        let is_later = other.span.start > self.candidate.span.start;
-        let is_beside = is_previous && {
-            let gap = &self.tape.source[other.span.end..self.candidate.span.start];
-            !gap.contains(char::is_alphabetic)
-        };
-        (self.is_item || is_later || is_beside) && self.is_contradicted_by(other)
+        let mut pick = Pick::new(self.scan, other, self.guide).ok();
+        if let Some(pick) = &mut pick
+            && self.is_repeat(pick)
+        {
+            return false;
+        }
+        let fit = pick.map(|pick| pick.fit).filter(|fit| fit.is_sound());
+        if self.is_mention(other, fit.as_ref().is_some_and(|fit| fit.is_exact())) {
+            return false;
+        }
+        if fit.is_some() {
+            // An answer may well equal an example or quote the input, so being a copy is not enough.
+            let is_earlier = other.span.start < self.answer.span.start;
+            return !(is_earlier && self.echoes.is_declared_copy(other));
+        }
+        if self.echoes.describes_type(other) {
+            return false;
+        }
+        // If the answer is copied from the input too, the two may be its first and second page.
+        !self.echoes.is_copy(other) || self.echoes.is_copy(self.answer)
     }
 
-    fn is_contradicted_by(&self, other: &Candidate) -> bool {
-        let mut tokens = other.tokens.clone().map(|index| self.tape.value(index));
-        let Some(root) = tokens.next() else { return false };
-        let is_data = |value: Value<'_>| match value.form() {
-            Form::Bare => false,
-            _ => !is_placeholder(value.text()) || value.is_container(),
-        };
-        if other.flaw.is_some() {
-            // Its containers never closed, so there is only the run of its tokens to go by.
-            return match tokens.clone().next() {
-                Some(first) if root.form() == Form::List && !first.is_container() => {
-                    self.item == Some(first.form())
-                }
-                _ => tokens
-                    .clone()
-                    .zip(tokens.skip(1))
-                    .any(|(key, value)| self.entries.contains_key(key.text()) && is_data(value)),
-            };
+    /// Whether it says the answer again, or in a sentence a part of it: `I kept {"name": "Ann"}.`
+    fn is_repeat(&self, other: &mut Pick<'_>) -> bool {
+        if self.reading.is_some() && self.reading == other.reading(self.guide) {
+            return true;
         }
-        let first = root.items().next().filter(|_| root.form() == Form::List);
-        let object = first.unwrap_or(root);
-        if object.form() != Form::Object {
-            return first.is_some_and(|first| is_data(first) && self.item == Some(first.form()));
-        }
-        !is_schema(object)
-            && object.entries().any(|(key, value)| {
-                self.entries.get(key.text()).is_some_and(|own| {
-                    is_data(value) && (self.is_item || first.is_some() || *own != value.canonical())
-                })
-            })
+        let mut entries = other.value.entries();
+        other.value.form() == Form::Object
+            && other.value.len() > 0
+            && !self.scan.setting(other.candidate).lead().sets_off()
+            && entries.all(|(key, value)| self.entries.contains(&(key.text(), value.canonical())))
     }
+
+    /// Whether the prose only mentions it, and it could be neither the answer nor a part of it.
+    fn is_mention(&self, other: &Candidate, fits_exactly: bool) -> bool {
+        let setting = self.scan.setting(other);
+        let value = self.scan.tape.value(other.tokens.start);
+        let content = other.content(&self.scan.tape);
+        let is_answer_apart = self.scan.setting(self.answer).lead().sets_off();
+        let is_like_items = |form: Form| self.item_forms.contains(&discriminant(&form));
+        match content {
+            // `Looked up with {"table": "staff"} and found:`
+            Content::Records => {
+                !setting.lead().sets_off() && is_answer_apart && !self.shares_key(other)
+            }
+            // A quotation. Below a list of strings, it may be a further item.
+            Content::Text => {
+                let is_encoded = value.text().trim_start().starts_with(['{', '[']);
+                !(is_encoded
+                    || self.is_list && is_like_items(Form::String) && is_alone(self.scan, other))
+            }
+            _ if is_alone(self.scan, other) => false,
+            // `row["name"]` and `string[]`
+            _ if setting.lead() == Lead::Name => true,
+            // `I would give [] if there were none.`
+            Content::Plain { items: 0 } => !(fits_exactly && setting.ends_sentence()),
+            // A citation, `[1]`, unless the answer is a list of numbers.
+            Content::Plain { items: 1 } => {
+                !(self.is_list && (fits_exactly || is_like_items(Form::Number)))
+            }
+            // `Group A: [1, 2.5]`
+            _ if self.is_list && setting.lead().sets_off() && setting.ends_line() => false,
+            // `I found ["Mixed"], so: []`, and `A is ["1"] and B is [2, 3, 4].`
+            _ if self.is_list && (self.item_forms.is_empty() || !is_answer_apart) => false,
+            // `It splits into ["a", "b"]`, beside an answer that has no list of strings.
+            _ => {
+                let mut items = other.tokens.clone().skip(1).map(|at| self.scan.tape.value(at));
+                !fits_exactly && !items.any(|item| is_like_items(item.form()))
+            }
+        }
+    }
+
+    /// Whether any key in `other` is one that the type has. A broken candidate has tokens only as
+    /// far as the break, so this goes by the word before each colon.
+    fn shares_key(&self, other: &Candidate) -> bool {
+        let text = &self.scan.tape.source[other.span.clone()];
+        let before_colons =
+            text.split_inclusive([':', '：']).filter(|it| it.ends_with([':', '：']));
+        let mut keys = before_colons.filter_map(|piece| super::echo::words_in(piece).next_back());
+        keys.any(|key| {
+            self.echoes.is_field(key)
+                || place::member(self.guide, self.guide.shape.root(), key).is_some()
+        })
+    }
+}
+
+fn first_item(value: Value<'_>) -> Option<Value<'_>> {
+    if value.form() == Form::List { value.items().next() } else { None }
 }

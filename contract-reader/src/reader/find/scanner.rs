@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::candidate::{Candidate, Flaw};
-use super::layout;
-use super::reasoning::{self, Tag};
+use super::setting::{Lead, Setting};
+use crate::reader::reasoning::{self, Extent, Marker, Role};
+use crate::reader::sent::Sent;
 use crate::reader::syntax::{Halt, MAX_DEPTH, Parser, punctuation};
 use crate::reader::tape::{Form, Tape};
 
@@ -13,6 +14,7 @@ pub(in crate::reader) struct Scanner<'s> {
     pub(in crate::reader) candidates: Vec<Candidate>,
     /// Where the text starts that follows the reasoning.
     pub(in crate::reader) body_start: usize,
+    pub(in crate::reader) sent: Sent,
     pub(super) has_reasoning: bool,
     at: usize,
     mode: Mode,
@@ -35,16 +37,21 @@ enum Mode {
 }
 
 impl<'s> Scanner<'s> {
-    pub(in crate::reader) fn new(text: &'s str) -> Self {
+    pub(in crate::reader) fn new(text: &'s str, sent: Sent) -> Self {
         let mut tape = Tape::new(text);
         tape.tokens.reserve((text.len() / 4).min(1 << 16));
         let (candidates, mode) = (Vec::new(), Mode::Prose);
-        Self { tape, candidates, body_start: 0, has_reasoning: false, at: 0, mode }
+        Self { tape, candidates, body_start: 0, sent, has_reasoning: false, at: 0, mode }
     }
 
     /// The text that follows the reasoning.
     pub(super) fn body(&self) -> &str {
         self.tape.source[self.body_start..].trim_ascii()
+    }
+
+    pub(super) fn setting(&self, candidate: &Candidate) -> Setting<'_> {
+        let (text, span) = (&self.tape.source, &candidate.span);
+        Setting { before: &text[self.body_start..span.start], after: &text[span.end..] }
     }
 
     /// Whether the text ends inside reasoning.
@@ -69,9 +76,12 @@ impl<'s> Scanner<'s> {
             let went_on = match &mut self.mode {
                 Mode::Prose | Mode::Skipping { .. } => self.prose(is_all),
                 Mode::Reasoning { closer } => {
-                    let end = reasoning::end(self.tape.source.as_bytes(), self.at, closer);
-                    self.at = end.unwrap_or_else(|resume| resume);
-                    end.map(|end| self.end_reasoning(end)).is_ok()
+                    match reasoning::extent(&self.tape.source, self.at, closer, is_all, &self.sent)
+                    {
+                        Extent::EndsAt(end) => self.end_reasoning(end),
+                        Extent::Reaches(at) => self.at = at,
+                    }
+                    !self.is_reasoning()
                 }
                 Mode::Parsing { parser, .. } => match parser.run(&mut self.tape) {
                     Err(Halt::Starved) if !is_all => false,
@@ -100,41 +110,32 @@ impl<'s> Scanner<'s> {
     /// Moves to the next thing of note and acts on it. False at the end of the text.
     fn prose(&mut self, is_all: bool) -> bool {
         let text: &str = &self.tape.source;
-        let is_notable = |byte| IS_NOTABLE[usize::from(byte)];
-        let Some(offset) = text.as_bytes()[self.at..].iter().copied().position(is_notable) else {
+        let Some(offset) = text.as_bytes()[self.at..].iter().position(|&byte| is_notable(byte))
+        else {
             self.at = text.len();
             return false;
         };
         self.at += offset;
-        let (before, rest) = text.split_at(self.at);
+        let (before, rest) = (&text[self.body_start..self.at], &text[self.at..]);
         if !is_all && rest.len() < LOOKAHEAD {
             return false;
         }
         let Some(c) = rest.chars().next() else { return false };
-        let tag = if matches!(c, '<' | '[') { reasoning::tag(rest.as_bytes()) } else { None };
-        match (tag.filter(|_| !before.ends_with('`')), punctuation(c), &mut self.mode) {
-            (Some(Tag::Unfinished), ..) if !is_all => return false,
-            (Some(Tag::Open { length, closer }), _, Mode::Prose) => {
-                (self.at, self.mode) = (self.at + length, Mode::Reasoning { closer });
-                return true;
-            }
-            (Some(Tag::Close { length }), _, mode)
-                if matches!(mode, Mode::Prose)
-                    || reasoning::stands_apart(text.as_bytes(), self.at, length) =>
-            {
-                self.end_unopened_reasoning(self.at + length);
-                return true;
-            }
-            (_, Some(symbol), Mode::Prose)
-                if starts_value(symbol, before, &rest[c.len_utf8()..]) =>
-            {
-                let parser = Parser::new(self.at, MAX_DEPTH);
+        match reasoning::marker_at(text, self.at, is_all) {
+            Ok(Some(marker)) => return self.marker(marker),
+            Ok(None) => {}
+            Err(_) => return false,
+        }
+        match (punctuation(c), &mut self.mode) {
+            (Some(symbol), Mode::Prose) if starts_value(symbol, before, &rest[c.len_utf8()..]) => {
+                let mut parser = Parser::new(self.at, MAX_DEPTH);
+                parser.sent = self.sent.clone();
                 self.mode = Mode::Parsing { parser, token: self.tape.tokens.len() };
                 return true;
             }
-            (_, Some(b'{' | b'['), Mode::Skipping { depth }) => *depth += 1,
-            (_, Some(b'}' | b']'), Mode::Skipping { depth: depth @ 2.. }) => *depth -= 1,
-            (_, Some(symbol), Mode::Skipping { .. })
+            (Some(b'{' | b'['), Mode::Skipping { depth }) => *depth += 1,
+            (Some(b'}' | b']'), Mode::Skipping { depth: depth @ 2.. }) => *depth -= 1,
+            (Some(symbol), Mode::Skipping { .. })
                 if matches!(symbol, b'}' | b']')
                     || before.ends_with('\n') && rest.starts_with("```") =>
             {
@@ -147,6 +148,32 @@ impl<'s> Scanner<'s> {
         }
         self.at += c.len_utf8();
         true
+    }
+
+    fn marker(&mut self, marker: Marker) -> bool {
+        let text: &str = &self.tape.source;
+        let is_prose = matches!(self.mode, Mode::Prose);
+        self.at = marker.end;
+        match marker.role {
+            // No JSON starts with a marker, so this holds even if the input has one too.
+            Role::Opens(closer)
+                if is_prose && !marker.is_quoted(text) && !marker.is_mid_sentence(text) =>
+            {
+                self.mode = Mode::Reasoning { closer };
+            }
+            _ if (is_prose || marker.stands_apart(text)) && self.ends_reasoning(text, marker) => {
+                self.end_unopened_reasoning(marker.end);
+            }
+            _ => {}
+        }
+        true
+    }
+
+    /// Whether `marker` ends reasoning that was never opened.
+    fn ends_reasoning(&self, text: &str, marker: Marker) -> bool {
+        matches!(marker.role, Role::Closes | Role::ClosesOwn)
+            && !marker.is_quoted(text)
+            && !self.sent.has_marker(marker.name)
     }
 
     /// False if the reply is past saving.
@@ -166,10 +193,14 @@ impl<'s> Scanner<'s> {
         self.at = if is_last { text.len() } else { parser.at };
         let mut span = start..self.at;
         if let Some(halt) = halt {
-            if halt != Halt::TooDeep
-                && let Some(end) = reasoning::last_end(text[span.clone()].as_bytes())
+            // A draft in the reasoning may be left open: `Try {"name": "Bo`, and then `</think>`.
+            let draft = &text[span.clone()];
+            let is_end = |it: &Marker| it.stands_apart(draft) && self.ends_reasoning(draft, *it);
+            let closer = reasoning::markers_in(draft).rfind(is_end);
+            if let Some(closer) = closer
+                && halt != Halt::TooDeep
             {
-                self.end_unopened_reasoning(start + end);
+                self.end_unopened_reasoning(start + closer.end);
                 return true;
             }
             // Brackets in prose, such as `{city}` and `[see below]`, break before they hold data.
@@ -192,14 +223,10 @@ impl<'s> Scanner<'s> {
     }
 }
 
-/// The bytes that can start a bracket, a quote, a tag or a fence. Full-width ones start with 0xef.
-const IS_NOTABLE: [bool; 256] = {
-    let (mut table, mut bytes) = ([false; 256], b"{[}]<\"`\xef".as_slice());
-    while let [byte, rest @ ..] = bytes {
-        (table[*byte as usize], bytes) = (true, rest);
-    }
-    table
-};
+/// Whether `byte` can start a bracket, a quote, a fence or a marker. Full-width ones start with 0xef.
+fn is_notable(byte: u8) -> bool {
+    matches!(byte, b'{' | b'[' | b'}' | b']' | b'"' | b'`' | 0xef) || reasoning::may_start(byte)
+}
 
 /// How many bytes tell what a mark in prose is.
 const LOOKAHEAD: usize = 4;
@@ -211,7 +238,10 @@ fn starts_value(symbol: u8, before: &str, after: &str) -> bool {
             (before.as_bytes().last(), after.as_bytes()),
             (Some(quote @ (b'"' | b'\'' | b'`')), [closer, b' ' | b',' | b'.', ..]) if quote == closer
         ),
-        b'"' => layout::leads_line(before) || is_encoded(after) && !before.ends_with('\\'),
+        b'"' => {
+            !before.ends_with(['"', '`']) && Lead::of(before).sets_off()
+                || is_encoded(after) && !before.ends_with('\\')
+        }
         _ => false,
     }
 }
@@ -224,5 +254,6 @@ fn is_encoded(text: &str) -> bool {
 /// Any other string is a quotation in prose.
 fn is_answer_string(text: &str, span: Range<usize>) -> bool {
     let inside = text[span.clone()].trim_start_matches('"');
-    is_encoded(inside) || layout::ends_line(&text[span.end..])
+    is_encoded(inside)
+        || Setting { before: &text[..span.start], after: &text[span.end..] }.ends_line()
 }

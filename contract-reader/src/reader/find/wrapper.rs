@@ -1,5 +1,9 @@
 //! An answer inside an object or a list that the type does not have.
+//!
+//! A wrapper comes off only if it can say nothing but "here is the answer". Its key must be known
+//! or its content must speak for itself, and every other member must be known to be harmless.
 
+use super::{echo, label};
 use crate::reader::fit::place::member;
 use crate::reader::fit::{Fit, Guide, names};
 use crate::reader::tape::{Form, Value};
@@ -9,9 +13,26 @@ use crate::shape::node::{Kind, NodeId};
 const MAX_WRAPPERS: usize = 3;
 
 /// Whether `key` is the one that a provider puts the answer under, since it needs an object at the
-/// root and the type is none.
+/// root. It is not if `{"value": …}` could be a value of the type itself.
 pub(in crate::reader) fn is_providers(guide: Guide<'_>, key: &str) -> bool {
-    key == "value" && !matches!(guide.kind(guide.shape.root()), Kind::Object(_) | Kind::Any)
+    fn could_be_own(guide: Guide<'_>, node: NodeId) -> bool {
+        match guide.kind(node) {
+            Kind::Any => true,
+            Kind::Object(object) => {
+                member(guide, node, "value").is_some()
+                    && object.fields.iter().all(|field| field.name == "value" || !field.required)
+            }
+            Kind::Union(union) => union.branches.iter().any(|&id| could_be_own(guide, id)),
+            _ => false,
+        }
+    }
+    let root = guide.shape.root();
+    key == "value" && !matches!(guide.kind(root), Kind::Object(_)) && !could_be_own(guide, root)
+}
+
+/// Whether `key` is known to hold an answer.
+pub(in crate::reader) fn is_known_key(guide: Guide<'_>, key: &str) -> bool {
+    label::names_answer(guide, key) || words::COLLECTIONS.has(key)
 }
 
 /// The value that `outer` is or holds for the shape's root, and how it fits.
@@ -28,85 +49,108 @@ pub(super) fn unwrap<'t>(guide: Guide<'_>, outer: Value<'t>) -> (Value<'t>, Fit)
             (best, inner) = ((value, fit), value);
         }
     }
+    let mut are_keys_known = true;
     for _ in 0..MAX_WRAPPERS {
-        let Some(value) = (!best.1.is_sound()).then(|| payload(guide, inner)).flatten() else {
+        if best.1.is_sound() {
             break;
-        };
+        }
+        let Some((key, value)) = payload(guide, inner) else { break };
+        are_keys_known &= key.is_none_or(|key| is_known_key(guide, key));
+        inner = value;
+        // `{"error_code": 404}` and `{"missing": ["text"]}`, but not `{"people": [{"name": …}]}`.
+        if !are_keys_known && !speaks_for_itself(guide, value) {
+            continue;
+        }
         let fit = guide.fit(value, root);
-        // One word is no sign of a list, and a map's faults may as well be the outer one's.
+        // `{"count": 3}` is no list of one number.
         if fit.wraps(value) && !value.is_container() {
             break;
         }
-        let is_closer = match value.form() {
-            Form::Object => value.entries().any(|(key, _)| knows(guide, root, key.text())),
-            _ => !fit.rejects_whole(value),
-        };
-        if fit.is_sound() || is_closer && !fit.rejects_whole(value) {
+        // Faults are told of the inner value only if that was plainly meant.
+        let is_meant = value.form() != Form::Object || fields_in(guide, value) > 0;
+        if fit.is_sound() || is_meant && !fit.rejects_whole(value) {
             best = (value, fit);
         }
-        inner = value;
     }
     best
 }
 
-/// The one member that can be the answer.
-fn payload<'t>(guide: Guide<'_>, outer: Value<'t>) -> Option<Value<'t>> {
-    let payload = match outer.form() {
-        Form::List => only(outer.items()),
-        Form::Object if is_wrapper(guide, outer) => {
-            only(members(outer).map(|(_, value)| value)).or_else(|| main_member(guide, outer))
+/// The one member of `outer` that can be the answer, with its key.
+fn payload<'t>(guide: Guide<'_>, outer: Value<'t>) -> Option<(Option<&'t str>, Value<'t>)> {
+    let root = guide.shape.root();
+    let (key, value) = match outer.form() {
+        Form::List => (None, only(outer.items())?),
+        // With a field of the type, it is a faulty answer.
+        Form::Object if fields_in(guide, outer) == 0 && !echo::is_schema(outer) => {
+            let longest = outer.entries().map(|(_, value)| value.len()).max().unwrap_or(0);
+            let is_harmless =
+                |&(key, value): &(Value<'_>, _)| is_harmless(key.text(), value, longest);
+            let (key, value) = only(outer.entries().filter(|entry| !is_harmless(entry)))?;
+            // `{"reasoning": "The file is unreadable.", "answer": []}` reports a failure.
+            let is_explained = outer.entries().any(|(key, _)| words::EXPLANATIONS.has(key.text()));
+            if is_explained && is_nothing(value) {
+                return None;
+            }
+            // A map takes any key, so only a lone entry that it cannot hold is no entry.
+            let is_entry = |(_, node)| outer.len() > 1 || guide.fit(value, node).is_sound();
+            if member(guide, root, key.text()).is_some_and(is_entry) {
+                return None;
+            }
+            (Some(key.text()), value)
         }
-        _ => None,
+        _ => return None,
     };
     // `{}` fits any map, and any struct of optional fields, so it shows nothing.
-    payload.filter(|value| value.form() != Form::Object || value.len() > 0)
+    let is_empty_object = value.form() == Form::Object && value.len() == 0;
+    if is_empty_object { None } else { Some((key, value)) }
 }
 
-fn members(object: Value<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
-    object.entries().filter(|(key, _)| !is_aside(key.text()))
-}
-
-/// Whether `object` is neither a faulty answer nor word that there is none.
-fn is_wrapper(guide: Guide<'_>, object: Value<'_>) -> bool {
-    let root = guide.shape.root();
-    let complains = |key, value: Value<'_>| {
-        words::COMPLAINTS.has(key) && value.form() != Form::Null && value.text() != "false"
-    };
-    // A map takes any key, so only a lone entry that it cannot hold is no entry.
-    let is_lone = members(object).count() == 1;
-    let is_entry = |(key, value): (Value<'_>, _)| {
-        member(guide, root, key.text())
-            .is_some_and(|(_, node)| !is_lone || guide.fit(value, node).is_sound())
-    };
-    !object
-        .entries()
-        .any(|(key, value)| knows(guide, root, key.text()) || complains(key.text(), value))
-        && !members(object).any(is_entry)
-}
-
-/// Of several members, the only variant or the only container.
-fn main_member<'t>(guide: Guide<'_>, object: Value<'t>) -> Option<Value<'t>> {
-    let root = guide.shape.root();
-    let values = members(object).map(|(_, value)| value);
-    // Beside a list, what would do as one of its items may be one.
-    let could_be_item = |(key, value): (Value<'_>, Value<'_>), item| {
-        !matches!(key.text(), "comment" | "message" | "note" | "notes" | "status")
-            && !value.is_container()
-            && guide.fit(value, item).is_exact()
-    };
-    match guide.kind(root) {
-        Kind::Literals(_) => only(values.filter(|&value| guide.fit(value, root).is_sound())),
-        Kind::List(list) if members(object).any(|entry| could_be_item(entry, list.rest)) => None,
-        _ => only(values.filter(|value| value.is_container())),
+/// Whether a member beside the answer is known to be neither an answer nor a report of failure.
+/// `items` is the length of the longest member.
+fn is_harmless(key: &str, value: Value<'_>, items: usize) -> bool {
+    let text = value.text();
+    match (key, value.form()) {
+        ("status", Form::String) => matches!(&*text.to_lowercase(), "ok" | "success"),
+        ("success" | "ok", Form::Boolean) => text == "true",
+        ("error" | "errors", form) => form == Form::Null || text == "false",
+        ("confidence", Form::Number) => true,
+        ("count" | "total", Form::Number) => items > 0 && text.parse() == Ok(items),
+        // The answer, dressed as its schema.
+        ("type", Form::String) => words::TYPES.has(text),
+        ("required", Form::List) => true,
+        (_, Form::String) => words::EXPLANATIONS.has(key),
+        _ => false,
     }
 }
 
+fn is_nothing(value: Value<'_>) -> bool {
+    value.len() == 0 && matches!(value.text(), "" | "null" | "false" | "0" | "0.0" | "-1")
+}
+
+/// Whether `value`, or its first item, has two of the type's fields. One may be chance, as in
+/// `{"error": {"code": "E1"}}`.
+fn speaks_for_itself(guide: Guide<'_>, value: Value<'_>) -> bool {
+    let record = if value.form() == Form::List { value.items().next() } else { Some(value) };
+    record.is_some_and(|record| fields_in(guide, record) >= 2)
+}
+
+/// How many of `value`'s keys are fields of the type.
+fn fields_in(guide: Guide<'_>, value: Value<'_>) -> usize {
+    if value.form() != Form::Object {
+        return 0;
+    }
+    value.entries().filter(|(key, _)| has_field(guide, guide.shape.root(), key.text())).count()
+}
+
 fn only<T>(mut all: impl Iterator<Item = T>) -> Option<T> {
-    all.next().filter(|_| all.next().is_none())
+    match (all.next(), all.next()) {
+        (Some(first), None) => Some(first),
+        _ => None,
+    }
 }
 
 /// Whether `key` is a field of the type, or of its items or variants.
-pub(in crate::reader) fn knows(guide: Guide<'_>, node: NodeId, key: &str) -> bool {
+pub(super) fn has_field(guide: Guide<'_>, node: NodeId, key: &str) -> bool {
     fn search(guide: Guide<'_>, node: NodeId, key: &str, is_item: bool) -> bool {
         match guide.kind(node) {
             Kind::Object(object) => names::field(object, key).is_some(),
@@ -116,18 +160,4 @@ pub(in crate::reader) fn knows(guide: Guide<'_>, node: NodeId, key: &str) -> boo
         }
     }
     search(guide, node, key, false)
-}
-
-/// Whether a key's value describes the answer, as in an echoed schema, and so is not the answer.
-pub(in crate::reader) fn is_aside(key: &str) -> bool {
-    words::DESCRIPTIONS.has(key) || words::COMPLAINTS.has(key)
-}
-
-/// Whether `value` is a JSON Schema.
-pub(super) fn is_schema(value: Value<'_>) -> bool {
-    value.form() == Form::Object
-        && value.entries().any(|(key, value)| match key.text() {
-            "type" => words::TYPES.has(value.text()),
-            key => matches!(key, "$schema" | "$defs" | "anyOf" | "oneOf"),
-        })
 }

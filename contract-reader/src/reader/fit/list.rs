@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::{Change, Draft, Fault, Fitter, scalar};
+use super::{Change, Draft, Fault, Fitter};
 use crate::reader::tape::{Form, Value};
-use crate::reader::words::is_placeholder;
 use crate::shape::node::{Count, Kind, List};
 
 impl Fitter<'_> {
@@ -46,7 +45,7 @@ impl Fitter<'_> {
             (_, Kind::Any | Kind::List(_)) | (Form::Number, Kind::String(_)) => false,
             (Form::Object, _) => value.len() > 0,
             (Form::Number | Form::Boolean, _) => true,
-            (Form::String | Form::Bare, _) => is_one_word(value),
+            // A string may name several items or none: `"a, b"`, `"keine"`.
             _ => false,
         };
         if !is_one_item
@@ -73,15 +72,4 @@ fn miscount(found: usize, count: Count, things: &str) -> Fault {
         Some(max) if found > max => format!("must have at most {max} {things}"),
         _ => format!("must have at least {} {things}", count.min),
     }))
-}
-
-/// Text with a space or a separator could be several items, and "none" could be no item.
-fn is_one_word(value: Value<'_>) -> bool {
-    let text = value.text();
-    let is_address = text.contains("://") && !text.contains([' ', ',', ';', '|', '\n']);
-    let is_word = text.chars().all(|c| c.is_alphanumeric() || "-_.@'#".contains(c));
-    (is_address || is_word)
-        && text.contains(char::is_alphanumeric)
-        && !is_placeholder(text)
-        && scalar::null(value).is_none()
 }

@@ -3,6 +3,7 @@
 //! The walk changes nothing, so a union can try a branch and take its notes back, and a reply that
 //! fits as it stands costs no copy. [`Draft`] carries the notes out.
 
+mod caveat;
 mod conditions;
 mod decimal;
 mod draft;

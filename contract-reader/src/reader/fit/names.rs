@@ -38,7 +38,7 @@ pub(super) fn find<'n, T>(
 
 /// A name in lower case, less the separators between its words. Others count: `A-` is not `A`,
 /// and `1-2` is not `12`.
-pub(super) fn essence(name: &str) -> impl Iterator<Item = char> {
+pub(in crate::reader) fn essence(name: &str) -> impl Iterator<Item = char> {
     let is_separator = |c| matches!(c, '_' | '-' | ' ' | '\\');
     let (mut rest, mut previous) = (name, None::<char>);
     let characters = std::iter::from_fn(move || {

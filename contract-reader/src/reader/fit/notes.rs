@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::reader::repair::RepairKind;
-use crate::reader::tape::{Doubt, Form, Tape, Value};
+use crate::reader::tape::{Form, Tape, Value};
 use crate::shape::node::NodeId;
 
 /// How a value fits.
@@ -114,19 +114,3 @@ pub(super) enum Fault {
 
 /// For a reply that copies the notation of its prompt.
 pub(in crate::reader) const ONE_VALUE: &str = "give one value, not the type or a choice";
-
-impl From<Doubt> for Cow<'static, str> {
-    fn from(doubt: Doubt) -> Self {
-        Cow::Borrowed(match doubt {
-            Doubt::Backslash => {
-                r"a backslash here has two readings: write \\ for a backslash, or a \u escape such as \u000c for a control character"
-            }
-            Doubt::Surrogate => {
-                r"a \u escape here is half of a character: write the character itself"
-            }
-            Doubt::Ellipsis => {
-                r"nothing may be left out: write every item, or \u2026 if an ellipsis itself is meant"
-            }
-        })
-    }
-}

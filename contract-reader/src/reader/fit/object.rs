@@ -28,6 +28,7 @@ impl Fitter<'_> {
         if next.is_some() || object.fields[declared..].iter().any(|field| field.required) {
             size += self.other_entries(value, node, object, declared);
         }
+        self.caveats(value, Some(object));
         self.count(value, size, object.size, "keys");
     }
 
@@ -156,7 +157,7 @@ impl Fitter<'_> {
 
     fn undoubted_key(&mut self, parent: Value<'_>, key: Value<'_>) {
         if let Form::Doubtful(doubt) = key.form() {
-            self.fault(parent, Fault::Key(doubt.into(), key.excerpt()));
+            self.fault(parent, Fault::Key(key.advice(doubt).into(), key.excerpt()));
         }
     }
 
@@ -176,6 +177,7 @@ impl Fitter<'_> {
         match value.form() {
             Form::List => value.items().for_each(|item| self.any(item)),
             Form::Object => {
+                self.caveats(value, None);
                 let mut seen = Seen::with_capacity(value.len());
                 for (key, member) in value.entries() {
                     self.undoubted_key(value, key);
@@ -184,7 +186,7 @@ impl Fitter<'_> {
                     }
                 }
             }
-            Form::Doubtful(doubt) => self.fault(value, Fault::Rule(doubt.into())),
+            Form::Doubtful(doubt) => self.fault(value, Fault::Rule(value.advice(doubt).into())),
             Form::Bare if !self.replace(value, scalar::untyped(value, self.is_prose)) => {
                 self.fault(value, Fault::Rule("expected a JSON value".into()));
             }

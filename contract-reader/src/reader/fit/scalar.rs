@@ -5,8 +5,8 @@ use serde_json::Number;
 use super::{Change, Fitter, names, parse};
 use crate::reader::repair::RepairKind;
 use crate::reader::tape::number::{self, Decimal, Parsed};
-use crate::reader::tape::{Form, Value};
-use crate::reader::words::{self, Words, is_placeholder};
+use crate::reader::tape::{Caveat, Form, Value};
+use crate::reader::words::{self, Words};
 use crate::shape::node::{Kind, Literals, Numeric, Text};
 
 /// What a scalar becomes.
@@ -74,12 +74,20 @@ fn unpadded(text: &str) -> &str {
 fn string(value: Value<'_>) -> Option<Coerced> {
     let kind = match value.form() {
         Form::Number => RepairKind::NumberAsString,
-        Form::Bare if keyword(value).is_none() && !is_placeholder(value.text()) => {
-            RepairKind::Unquoted
-        }
+        Form::Bare if is_text(value) => RepairKind::Unquoted,
         _ => return None,
     };
     Some((kind, Form::String, value.text().into()))
+}
+
+/// Whether a bare word can only be text: not `None`, `NaN`, `?`, or the `string` of a notation.
+fn is_text(bare: Value<'_>) -> bool {
+    let text = bare.text();
+    bare.caveat() == Caveat::None
+        && keyword(bare).is_none()
+        && text.contains(char::is_alphanumeric)
+        && !words::TYPES.has(text)
+        && !text.parse::<f64>().is_ok_and(|number| !number.is_finite())
 }
 
 /// The form that a bare word has where any value will do.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::log::Writer;
 use super::walk::{Context, Walk};
 use crate::Shape;
-use crate::reader::find::{Scanner, layout};
+use crate::reader::find::Scanner;
+use crate::reader::find::setting::Lead;
 use crate::reader::fit::Guide;
 
 /// JSON inside a sentence is more likely a draft than the answer, until it is this long.
@@ -61,7 +62,7 @@ impl Follower {
             Some((start, walk)) if *start == span.start => walk,
             _ if cx.writer.length > 0 => return,
             _ if span.len() < MAX_PASSING_BYTES
-                && !layout::leads_line(&cx.tape.source[..span.start]) =>
+                && !Lead::of(&cx.tape.source[self.body_start..span.start]).sets_off() =>
             {
                 return;
             }

@@ -17,6 +17,7 @@ use follow::Follower;
 use log::{Closers, Log, Writer};
 
 use super::find::Scanner;
+use super::sent::Sent;
 use super::text::TextScanner;
 use super::{MAX_BYTES, read, read_json};
 use crate::{Shape, Violations, lock};
@@ -122,10 +123,13 @@ struct Json {
 
 impl PartialReader {
     /// Without a shape, the answer is plain text.
-    pub(crate) fn new(shape: Option<Shape>) -> Self {
-        let text =
-            || Source::Text { reply: String::new(), scanner: TextScanner::default(), shown: 0..0 };
-        let source = shape.map_or_else(text, |shape| Source::Json(Box::new(Json::new(shape))));
+    pub(super) fn new(shape: Option<Shape>, sent: Sent) -> Self {
+        let source = match shape {
+            Some(shape) => Source::Json(Box::new(Json::new(shape, sent))),
+            None => {
+                Source::Text { reply: String::new(), scanner: TextScanner::new(sent), shown: 0..0 }
+            }
+        };
         Self { source, writer: Writer::default() }
     }
 
@@ -139,12 +143,13 @@ impl PartialReader {
     pub fn finish(&mut self, text: &str) -> bool {
         let grew = self.advance(text, true);
         let Source::Json(json) = &self.source else { return grew };
-        let Ok(whole) = read_json(&json.shape, &json.scanner.tape.source) else { return grew };
+        let Scanner { tape, sent, .. } = &json.scanner;
+        let Ok(whole) = read_json(&json.shape, &tape.source, sent.clone()) else { return grew };
         if lock(&self.writer.log).text == whole.value {
             return grew;
         }
         let mut writer = Writer::default();
-        Json::new(json.shape.clone()).advance(&whole.value, true, &mut writer);
+        Json::new(json.shape.clone(), sent.clone()).advance(&whole.value, true, &mut writer);
         if writer.length == 0 {
             writer.raw(&whole.value);
         }
@@ -159,11 +164,10 @@ impl PartialReader {
             Source::Json(json) => json.advance(text, is_all, writer),
             Source::Text { reply, scanner, shown } => {
                 reply.push_str(text);
-                let Some(answer) =
-                    scanner.run(reply, is_all).filter(|a| !a.is_empty() && a != shown)
-                else {
+                let answer = scanner.run(reply, is_all);
+                if answer.is_empty() || answer == *shown {
                     return false;
-                };
+                }
                 if answer.start != shown.start {
                     (*writer, shown.end) = (Writer::default(), answer.start);
                 }
@@ -190,8 +194,8 @@ impl fmt::Debug for PartialReader {
 }
 
 impl Json {
-    fn new(shape: Shape) -> Self {
-        Self { shape, scanner: Scanner::new(""), follower: Follower::default(), wake_at: 0 }
+    fn new(shape: Shape, sent: Sent) -> Self {
+        Self { shape, scanner: Scanner::new("", sent), follower: Follower::default(), wake_at: 0 }
     }
 
     fn advance(&mut self, text: &str, is_all: bool, writer: &mut Writer) -> bool {

@@ -107,7 +107,10 @@ impl Walk {
         if value.is_container() {
             self.container(cx, value, &slot);
         } else if let Some(grown) = self.grown.take() {
-            cx.writer.grow_string(None, value.text().get(grown..).unwrap_or_default());
+            // A doubtful string shows only as far as it had one reading.
+            if value.form() == Form::String {
+                cx.writer.grow_string(None, value.text().get(grown..).unwrap_or_default());
+            }
             cx.writer.close_string();
             self.is_done = matches!(slot, Slot::Root);
         } else if let Slot::Member { key, node } = slot {
@@ -196,10 +199,7 @@ impl Frame {
 
     fn slot_for_key(&mut self, guide: Guide<'_>, key: &str) -> Slot {
         let is_undecided = self.role == Role::Undecided;
-        if is_undecided
-            && wrapper::is_providers(guide, key)
-            && !self.node.is_some_and(|node| wrapper::knows(guide, node, key))
-        {
+        if is_undecided && wrapper::is_providers(guide, key) && !self.has_member(guide, key) {
             return Slot::Root;
         }
         match self.node.and_then(|node| member(guide, node, key)) {
@@ -208,9 +208,19 @@ impl Frame {
                 let is_new = self.keys.insert(name.clone());
                 if is_new { Slot::Member { key: Some(name), node } } else { Slot::Nowhere }
             }
-            None if is_undecided && !wrapper::is_aside(key) => Slot::Unknown,
+            // Under any other key, only the fields of a struct can show that it is the answer.
+            None if is_undecided
+                && (wrapper::is_known_key(guide, key)
+                    || guide.shape.field_names().next().is_some()) =>
+            {
+                Slot::Unknown
+            }
             None => Slot::Nowhere,
         }
+    }
+
+    fn has_member(&self, guide: Guide<'_>, key: &str) -> bool {
+        self.node.is_some_and(|node| member(guide, node, key).is_some())
     }
 
     /// If `key` is its tag, the variant that `name` names, and the node of that variant's tag.

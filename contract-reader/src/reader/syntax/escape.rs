@@ -1,142 +1,136 @@
-//! What a backslash in a string means.
+//! The escapes of a string, and what to tell a model about one that has two readings.
 
-use super::Halt;
-use crate::reader::tape::Doubt;
+use super::{Halt, backslash};
+use crate::reader::sent::Sent;
+use crate::reader::tape::{Doubt, Form, Value};
 
-/// What the escapes of one string have shown so far.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Escapes {
-    /// A backslash escaped nothing, as in `\d`, so the writer was not escaping backslashes.
-    pub(super) has_literal: bool,
-    /// `\n`, `\\` or the like, which such a writer may have meant literally too.
-    has_meaningful: bool,
-    /// `\n` or the like may be the start of a command.
-    may_hide_backslash: bool,
-    doubt: Option<Doubt>,
+/// What a backslash and the text after it are to JSON.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Escape {
+    /// `\n`, `\\`, `\"` and the like.
+    Short(char),
+    /// `\u00e9` or a surrogate pair, and its width.
+    Unicode(char, usize),
+    /// Half of a pair.
+    Surrogate,
+    /// An escape of Markdown, Python or JavaScript: `\_`, `\x41`, `\u{41}`.
+    Foreign,
+    /// No escape: `\d`, `\(`.
+    Literal,
 }
 
-impl Escapes {
-    /// The character that the backslash at the start of `text` gives, and how many bytes it takes.
-    #[inline(always)]
-    pub(super) fn read(&mut self, text: &[u8]) -> Result<(char, usize), Halt> {
-        let c = match *text.get(1).ok_or(Halt::Starved)? {
-            same @ (b'"' | b'\'' | b'`' | b'/') => return Ok((same.into(), 2)),
-            b'u' => return self.unicode(text),
-            b'\\' => '\\',
-            b'n' => '\n',
-            b'r' => '\r',
-            b't' => '\t',
-            b'b' => '\u{8}',
-            b'f' => '\u{c}',
-            _ => return self.literal(&text[1..]),
-        };
-        self.has_meaningful = true;
-        // Text that is yet to come may complete a command.
-        let (name, rest) = split_name(&text[1..]);
-        self.may_hide_backslash |= rest.is_empty() || is_command(name, rest, true);
-        Ok((c, 2))
-    }
-
-    fn unicode(&mut self, text: &[u8]) -> Result<(char, usize), Halt> {
-        let Some(first) = hex(&text[2..], 4)? else { return self.literal(&text[1..]) };
-        if let Some(c) = char::from_u32(first) {
-            return Ok((c, 6));
+impl Escape {
+    pub(super) fn width(self) -> usize {
+        match self {
+            Self::Short(_) => 2,
+            Self::Unicode(_, width) => width,
+            Self::Surrogate => 6,
+            Self::Foreign | Self::Literal => 1,
         }
-        let second = match &text[6..] {
-            [] | [b'\\'] => return Err(Halt::Starved),
-            [b'\\', b'u', digits @ ..] => hex(digits, 4)?,
-            _ => None,
-        };
-        if let (0xd800..0xdc00, Some(second @ 0xdc00..0xe000)) = (first, second)
-            && let Some(c) = char::from_u32(0x10000 + ((first - 0xd800) << 10) + (second - 0xdc00))
-        {
-            return Ok((c, 12));
-        }
-        self.doubt = Some(Doubt::Surrogate);
-        Ok((char::REPLACEMENT_CHARACTER, 6))
-    }
-
-    fn literal(&mut self, after: &[u8]) -> Result<(char, usize), Halt> {
-        // These are escapes in Markdown, Python or JavaScript, and so may not be literal.
-        let is_foreign = match after {
-            [b'_' | b'\n' | b'\r', ..] | [b'u', b'{', ..] => true,
-            [b'x' | b'u' | b'U', digits @ ..] => hex(digits, 2)?.is_some(),
-            _ => false,
-        };
-        if is_foreign {
-            self.doubt = Some(Doubt::Backslash);
-        }
-        self.has_literal = true;
-        Ok(('\\', 1))
-    }
-
-    /// Why the string that was written as `raw` has no one meaning.
-    pub(super) fn doubt(self, raw: &str) -> Option<Doubt> {
-        let is_mixed = self.has_literal && self.has_meaningful;
-        let is_unclear =
-            is_mixed || is_path(raw) || self.may_hide_backslash && hides_backslash(raw);
-        self.doubt.or(is_unclear.then_some(Doubt::Backslash))
     }
 }
 
-/// The number in the first `count` bytes, if they are hexadecimal digits.
-fn hex(digits: &[u8], count: usize) -> Result<Option<u32>, Halt> {
-    let mut number = 0;
-    for position in 0..count {
-        let digit = char::from(*digits.get(position).ok_or(Halt::Starved)?);
-        let Some(digit) = digit.to_digit(16) else { return Ok(None) };
-        number = number << 4 | digit;
-    }
-    Ok(Some(number))
-}
-
-/// Whether a control character's escape in `raw` is more likely the start of a LaTeX command or of
-/// a name in a Windows path.
-pub(in crate::reader) fn hides_backslash(raw: &str) -> bool {
-    let bytes = raw.as_bytes();
-    if is_path(raw) {
-        return true;
-    }
-    let (mut is_math, mut escaped) = (false, usize::MAX);
-    memchr::memchr2_iter(b'\\', b'$', bytes).any(|at| {
-        if at == escaped {
-            return false;
+/// The escape whose backslash is at `at`. `is_all` says that no more text will come.
+pub(super) fn at(text: &str, at: usize, is_all: bool) -> Result<Escape, Halt> {
+    let hex = |from: usize, count: usize| {
+        let mut number = 0;
+        for position in at + from..at + from + count {
+            let digit = match text.as_bytes().get(position) {
+                Some(&byte) => char::from(byte).to_digit(16),
+                None if is_all => None,
+                None => return Err(Halt::Starved),
+            };
+            let Some(digit) = digit else { return Ok(None) };
+            number = number << 4 | digit;
         }
-        if bytes[at] == b'$' {
-            // A price neither opens nor closes a formula.
-            let closer = memchr::memchr(b'$', &bytes[at + 1..]).map(|offset| at + 1 + offset);
-            let is_closer = |at: usize| !bytes.get(at + 1).is_some_and(u8::is_ascii_digit);
-            is_math = (!is_math || raw[..at].ends_with('$')) && closer.is_some_and(is_closer);
-            return false;
+        Ok(Some(number))
+    };
+    Ok(match text.as_bytes()[at + 1..] {
+        [] => return Err(Halt::Starved),
+        [same @ (b'"' | b'\'' | b'`' | b'/' | b'\\'), ..] => Escape::Short(same.into()),
+        [b'n', ..] => Escape::Short('\n'),
+        [b'r', ..] => Escape::Short('\r'),
+        [b't', ..] => Escape::Short('\t'),
+        [b'b', ..] => Escape::Short('\u{8}'),
+        [b'f', ..] => Escape::Short('\u{c}'),
+        [b'u', ..] if hex(2, 4)?.is_some() => {
+            let first = hex(2, 4)?.unwrap_or_default();
+            if let Some(c) = char::from_u32(first) {
+                return Ok(Escape::Unicode(c, 6));
+            }
+            let second = match text.as_bytes()[at + 6..] {
+                [] | [b'\\'] if !is_all => return Err(Halt::Starved),
+                [b'\\', b'u', ..] => hex(8, 4)?.unwrap_or_default(),
+                _ => 0,
+            };
+            let units = [first, second].map(|unit| u16::try_from(unit).unwrap_or_default());
+            match char::decode_utf16(units).next() {
+                Some(Ok(c)) => Escape::Unicode(c, 12),
+                _ => Escape::Surrogate,
+            }
         }
-        escaped = at + 1;
-        let (name, rest) = split_name(&bytes[escaped..]);
-        is_command(name, rest, is_math)
+        [b'_' | b'\n' | b'\r', ..] | [b'u', b'{', ..] => Escape::Foreign,
+        [b'x' | b'u' | b'U', ..] if hex(2, 2)?.is_some() => Escape::Foreign,
+        _ => Escape::Literal,
     })
 }
 
-fn is_path(raw: &str) -> bool {
-    matches!(raw.as_bytes(), [b'C'..=b'H', b':', b'\\', b'n' | b'r' | b't', b'a'..=b'z', ..])
-}
+impl<'t> Value<'t> {
+    /// For a doubtful string: its text as it was written, from shortly before the doubted place.
+    pub(in crate::reader) fn doubted_text(self) -> &'t str {
+        const BEFORE: usize = 30;
+        let (raw, at) = (self.text(), self.doubted_place());
+        &raw[raw[..at].char_indices().rev().take(BEFORE).last().map_or(at, |(start, _)| start)..]
+    }
 
-/// The letters that `text` starts with, and the rest.
-fn split_name(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().take_while(|byte| byte.is_ascii_alphabetic()).count())
-}
-
-fn is_command(name: &[u8], rest: &[u8], is_math: bool) -> bool {
-    match name {
-        b"nabla" | b"neq" | b"newcommand" | b"newline" | b"noindent" | b"nolimits"
-        | b"nonumber" | b"notin" | b"rangle" | b"rbrace" | b"rceil" | b"rfloor" | b"right"
-        | b"rightarrow" | b"rightleftharpoons" | b"textbf" | b"textit" | b"textrm" | b"texttt"
-        | b"tfrac" | b"therefore" | b"theta" | b"tilde" | b"times" | b"triangle" | b"rho"
-        | b"tau" => true,
-        // These could be a line or a cell that starts with a short word.
-        b"ne" | b"neg" | b"ni" | b"not" | b"nu" | b"rm" | b"tan" | b"tanh" | b"to" | b"top" => {
-            is_math
+    /// For a doubtful string: how to spell each of its readings. It quotes at most one escape.
+    pub(in crate::reader) fn advice(self, doubt: Doubt) -> String {
+        let (before, place) = self.text().split_at(self.doubted_place());
+        let position = before.chars().count() + 1;
+        let readings = || match place.as_bytes() {
+            [_, b'n', ..] => r"write \u000a for a line break, or \\n for a backslash and an n",
+            [_, b't', ..] => r"write \u0009 for a tab, or \\t for a backslash and a t",
+            [_, b'r', ..] => r"write \u000d for a carriage return, or \\r for a backslash and an r",
+            [_, b'f', ..] => r"write \u000c for a form feed, or \\f for a backslash and an f",
+            [_, b'b', ..] => {
+                r"write \\b for a backslash and a b, or for a backspace write \u0008 with the characters on both sides as \u escapes too"
+            }
+            [_, b'\\', ..] => r"write \\ for one backslash, or \\\\ for two",
+            [_, b'"', ..] => r#"write \" for a quote, or \\\" for a backslash and a quote"#,
+            _ => r"write \\ for a backslash, or write the character that is meant without one",
+        };
+        match doubt {
+            Doubt::Backslash | Doubt::Foreign => format!(
+                "the backslash at character {position} of this string has two readings: {}; decide \
+                 each such place by itself",
+                readings()
+            ),
+            Doubt::Mixed => format!(
+                "the backslash at character {position} of this string has two readings, since \
+                 others here are not escaped: {}; and double each backslash that stands for itself",
+                readings()
+            ),
+            Doubt::Control => format!(
+                "character {position} of this string is a NUL or a backspace: write the character \
+                 that is meant, or if it is this one, write those on both sides as \\u escapes too"
+            ),
+            Doubt::Surrogate => {
+                r"a \u escape here is half of a character: write the character itself".into()
+            }
+            Doubt::Ellipsis => {
+                let spelling = if place.starts_with('…') { r"\u2026" } else { r"\u002e" };
+                format!(
+                    "nothing may be left out: write every item, or if this text is one, write its \
+                     first character as {spelling}"
+                )
+            }
         }
-        b"ref" | b"tag" | b"text" => rest.starts_with(b"{"),
-        // Nobody means a backspace or a form feed in the middle of text.
-        _ => matches!(name, [b'b' | b'f', _, ..]),
+    }
+
+    fn doubted_place(self) -> usize {
+        match (self.form(), backslash::read(self.text(), &Sent::default())) {
+            (Form::Doubtful(_), Err((_, at))) => at,
+            _ => 0,
+        }
     }
 }

@@ -1,19 +1,21 @@
 //! A parser for JSON as models write it. It knows no type, keeps no call stack, and can stop at the
 //! end of the text and go on when there is more.
 
+pub(super) mod backslash;
+mod comment;
 mod escape;
 mod quote;
 mod space;
 mod string;
 mod word;
 
-pub(super) use escape::hides_backslash;
 use space::symbol_at;
 pub(super) use space::{is_space, punctuation};
 use string::{Place, Quoted};
 pub(super) use word::{is_ellipsis, starts_with_ellipsis};
 
 use super::repair::{Kinds, RepairKind};
+use super::sent::Sent;
 use super::tape::{Form, Tape, Token};
 
 /// How many lists and objects may lie within one another.
@@ -28,6 +30,8 @@ pub(super) enum Halt {
     Elision,
     /// A quote may or may not end its string.
     StrayQuote,
+    /// Text without quotes has no clear end.
+    BareText,
     ExpectedKey,
     ExpectedValue,
     WrongBracket,
@@ -38,7 +42,11 @@ pub(super) struct Parser {
     /// Where the next token starts, or where the text broke.
     pub(super) at: usize,
     pub(super) repairs: Kinds,
+    /// What the model was sent, which may hold a control character.
+    pub(super) sent: Sent,
     max_depth: usize,
+    /// The writer has put a string in quotes.
+    has_quotes: bool,
     expect: Expect,
     /// The innermost open container, and those around it.
     inner: Frame,
@@ -64,6 +72,14 @@ struct Frame {
     closer: Option<u8>,
     /// It opened with `{{`, as in a template.
     is_doubled: bool,
+    /// One of its members has a comment after it.
+    has_remarks: bool,
+}
+
+impl Frame {
+    fn new(token: usize, closer: Option<u8>) -> Self {
+        Self { token, members: 0, closer, is_doubled: false, has_remarks: false }
+    }
 }
 
 /// The text, and the parts of its tape that grow.
@@ -78,9 +94,11 @@ impl Parser {
         Self {
             at,
             repairs: Kinds::default(),
+            sent: Sent::default(),
             max_depth,
+            has_quotes: false,
             expect: Expect::Value,
-            inner: Frame { token: 0, members: 0, closer: None, is_doubled: false },
+            inner: Frame::new(0, None),
             outer: Vec::new(),
             string: None,
         }
@@ -117,7 +135,7 @@ impl Parser {
                 self.member(io)?;
             }
             if self.expect == Expect::Colon {
-                let (b':', width) = self.symbol(io.text)? else { return Err(Halt::ExpectedKey) };
+                let (b':', width) = self.symbol(io)? else { return Err(Halt::ExpectedKey) };
                 self.at += width;
                 self.expect = Expect::Value;
             }
@@ -133,7 +151,7 @@ impl Parser {
 
     #[inline(always)]
     fn comma(&mut self, io: &mut Io<'_>) -> Result<(), Halt> {
-        match self.symbol(io.text)? {
+        match self.symbol(io)? {
             (b',', width) => self.at += width,
             (closer @ (b'}' | b']' | b')'), width) => return self.close(io, closer, width),
             _ => self.repairs.add(RepairKind::MissingComma),
@@ -144,7 +162,7 @@ impl Parser {
 
     #[inline(always)]
     fn member(&mut self, io: &mut Io<'_>) -> Result<(), Halt> {
-        let (symbol, width) = self.symbol(io.text)?;
+        let (symbol, width) = self.symbol(io)?;
         if matches!(symbol, b'}' | b']' | b')') {
             if self.inner.members > 0 {
                 self.repairs.add(RepairKind::TrailingComma);
@@ -176,7 +194,7 @@ impl Parser {
 
     #[inline(always)]
     fn value(&mut self, io: &mut Io<'_>) -> Result<(), Halt> {
-        match self.symbol(io.text)? {
+        match self.symbol(io)? {
             (quote @ (b'"' | b'\'' | b'`'), width) => {
                 let place = match self.inner.closer {
                     None => Place::Root,
@@ -211,8 +229,7 @@ impl Parser {
             return Err(Halt::TooDeep);
         }
         self.outer.push(self.inner);
-        let token = io.tokens.len();
-        self.inner = Frame { token, members: 0, closer: Some(closer), is_doubled: false };
+        self.inner = Frame::new(io.tokens.len(), Some(closer));
         io.tokens.push(Token::open(form));
         self.at += width;
         self.expect = Expect::Member;

@@ -1,7 +1,7 @@
 //! Strings.
 
-use super::escape::Escapes;
-use super::quote::is_followed_plainly;
+use super::backslash::{self, Context};
+use super::escape::{self, Escape};
 use super::space::punctuation;
 use super::word::is_ellipsis;
 use super::{Expect, Halt, Io, Parser};
@@ -26,7 +26,8 @@ pub(super) struct Quoted {
     start: usize,
     /// Where its text starts among the cooked text, once it has had an escape.
     cooked: Option<usize>,
-    escapes: Escapes,
+    /// It has a backslash whose meaning depends on the whole string, so cooking has stopped there.
+    is_held: bool,
     /// An unescaped quote has opened a quotation inside it.
     pub(super) is_quoting: bool,
 }
@@ -37,6 +38,33 @@ impl Quoted {
             Some(start) => &tape.cooked[start..],
             None => &tape.source[self.start..at],
         })
+    }
+
+    fn cook(&self, io: &mut Io<'_>, text: &str) {
+        if self.cooked.is_some() && !self.is_held {
+            io.cooked.push_str(text);
+        }
+    }
+
+    /// The character that the escape at `at` gives, unless the rest of the string may change that.
+    fn plain_meaning(&self, text: &str, at: usize, escape: Escape) -> Result<Option<char>, Halt> {
+        let (Escape::Short(c) | Escape::Unicode(c, _)) = escape else { return Ok(None) };
+        if self.is_held || backslash::is_rare(c) {
+            return Ok(None);
+        }
+        if !matches!(escape, Escape::Short(..' ')) {
+            return Ok(Some(c));
+        }
+        // Letters that are yet to come may complete a command.
+        let after = &text[at + 1..];
+        if after.len() <= backslash::MAX_COMMAND && after.bytes().all(|b| b.is_ascii_lowercase()) {
+            return Err(Halt::Starved);
+        }
+        let is_path = backslash::follows_drive(&text[self.start..at], after);
+        // Whether this is a formula is known only at the end. For `\t`, supposing so would hold all code.
+        let context = Context { is_formula: c == '\n', is_path };
+        let is_plain = !backslash::looks_literal(&text[self.start..], at - self.start, context);
+        Ok(is_plain.then_some(c))
     }
 
     /// The next place that is not plain text, or the end.
@@ -77,6 +105,13 @@ fn next_stop(bytes: &[u8], from: usize, quote: u8) -> usize {
     at + bytes[at..].iter().take_while(|&&byte| !is_stop(byte)).count()
 }
 
+/// Whether a comma or a closer comes next, perhaps on a line of its own.
+#[inline(always)]
+fn is_followed_plainly(next: u8, rest: &[u8]) -> bool {
+    let next = if next == b'\n' { rest.trim_ascii_start().first() } else { Some(&next) };
+    matches!(next, Some(b',' | b'}' | b']'))
+}
+
 impl Parser {
     #[inline(always)]
     pub(super) fn string(
@@ -91,6 +126,7 @@ impl Parser {
             self.repairs.add(RepairKind::QuoteStyle);
         }
         self.at = start;
+        self.has_quotes = true;
         if !is_curly {
             // Most strings are plain text, and what follows them leaves no doubt.
             let bytes = io.text.as_bytes();
@@ -102,7 +138,7 @@ impl Parser {
                 } else {
                     is_followed_plainly(next, &bytes[end + 2..])
                 }
-                && !matches!(&bytes[start..end], b"..." | b"\xe2\x80\xa6")
+                && !matches!(bytes[start..end], [b'.', ..] | [0xe2, 0x80, 0xa6, ..])
             {
                 io.tokens.push(Token::in_source(Form::String, start..end));
                 self.end_string(place, end + 1);
@@ -122,9 +158,15 @@ impl Parser {
         start: usize,
         place: Place,
     ) -> Result<(), Halt> {
-        let escapes = Escapes::default();
-        let string =
-            Quoted { place, quote, is_curly, start, cooked: None, escapes, is_quoting: false };
+        let string = Quoted {
+            place,
+            quote,
+            is_curly,
+            start,
+            cooked: None,
+            is_held: false,
+            is_quoting: false,
+        };
         self.finish_string(io, string)
     }
 
@@ -140,21 +182,33 @@ impl Parser {
                 return Err(halt);
             }
         };
+        let token = self.string_token(io, &string);
+        io.tokens.push(token);
+        self.end_string(string.place, self.at + width);
+        Ok(())
+    }
+
+    fn string_token(&mut self, io: &mut Io<'_>, string: &Quoted) -> Token {
         let span = string.start..self.at;
         let raw = &io.text[span.clone()];
         let follows_others = self.inner.members > 0 && !self.is_in_object();
-        let elides = is_ellipsis(raw) && (string.place == Place::Key || follows_others);
-        let doubt = if elides { Some(Doubt::Ellipsis) } else { string.escapes.doubt(raw) };
-        io.tokens.push(match (doubt, string.cooked) {
-            (Some(doubt), _) => Token::in_source(Form::Doubtful(doubt), span),
-            (None, Some(start)) => Token::in_cooked(Form::String, start..io.cooked.len()),
-            (None, None) => Token::in_source(Form::String, span),
-        });
-        if string.escapes.has_literal {
-            self.repairs.add(RepairKind::Escape);
+        if is_ellipsis(raw) && (string.place == Place::Key || follows_others) {
+            return Token::in_source(Form::Doubtful(Doubt::Ellipsis), span);
         }
-        self.end_string(string.place, self.at + width);
-        Ok(())
+        let Some(start) = string.cooked else { return Token::in_source(Form::String, span) };
+        if string.is_held || backslash::needs_context(raw) {
+            io.cooked.truncate(start);
+            match backslash::read(raw, &self.sent) {
+                Ok((text, kept_backslashes)) => {
+                    io.cooked.push_str(&text);
+                    if kept_backslashes {
+                        self.repairs.add(RepairKind::Escape);
+                    }
+                }
+                Err((doubt, _)) => return Token::in_source(Form::Doubtful(doubt), span),
+            }
+        }
+        Token::in_cooked(Form::String, start..io.cooked.len())
     }
 
     /// Moves to the closing quote, and gives its width.
@@ -162,35 +216,35 @@ impl Parser {
         let text = io.text;
         loop {
             let stop = string.next_stop(text, self.at);
-            if string.cooked.is_some() {
-                io.cooked.push_str(&text[self.at..stop]);
-            }
+            string.cook(io, &text[self.at..stop]);
             self.at = stop;
-            let (c, width) = match text[stop..].chars().next().ok_or(Halt::Starved)? {
+            let c = text[stop..].chars().next().ok_or(Halt::Starved)?;
+            let (meaning, width) = match c {
                 '\\' => {
-                    if string.cooked.is_none() {
-                        // Cooked text is never longer than its source.
-                        io.cooked.reserve((text.len() - string.start).min(1 << 20));
-                        string.cooked = Some(io.cooked.len());
-                        io.cooked.push_str(&text[string.start..stop]);
-                    }
-                    string.escapes.read(&text.as_bytes()[stop..])?
+                    let escape = escape::at(text, stop, false)?;
+                    (string.plain_meaning(text, stop, escape)?, escape.width())
                 }
-                control @ ..' ' => {
+                ..' ' => {
                     self.repairs.add(RepairKind::ControlCharacter);
-                    (control, 1)
+                    (if backslash::is_rare(c) { None } else { Some(c) }, 1)
                 }
-                quote => {
-                    let width = quote.len_utf8();
-                    if string.is_ended_by(&text[string.start..stop], &text[stop + width..])? {
-                        return Ok(width);
-                    }
+                _ if string
+                    .is_ended_by(&text[string.start..stop], &text[stop + c.len_utf8()..])? =>
+                {
+                    return Ok(c.len_utf8());
+                }
+                _ => {
                     self.repairs.add(RepairKind::InnerQuote);
-                    (quote, width)
+                    (Some(c), c.len_utf8())
                 }
             };
-            if string.cooked.is_some() {
-                io.cooked.push(c);
+            if string.cooked.is_none() && (c == '\\' || meaning.is_none()) {
+                string.cooked = Some(io.cooked.len());
+                io.cooked.push_str(&text[string.start..stop]);
+            }
+            match meaning {
+                Some(c) => string.cook(io, c.encode_utf8(&mut [0; 4])),
+                None => string.is_held = true,
             }
             self.at += width;
         }

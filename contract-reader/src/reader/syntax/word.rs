@@ -3,14 +3,15 @@
 use super::space::{is_space, punctuation, symbol_at};
 use super::{Expect, Halt, Io, Parser};
 use crate::reader::repair::RepairKind;
-use crate::reader::tape::{Form, Token, number};
+use crate::reader::tape::{Caveat, Form, Token, number};
 
 /// The most bytes of a key, and of a string, without quotes.
 const MAX_KEY: usize = 80;
 const MAX_BARE: usize = 400;
 
 pub(in crate::reader) fn is_ellipsis(text: &str) -> bool {
-    matches!(text, "..." | "…")
+    text.starts_with("...") && text.bytes().all(|byte| byte == b'.')
+        || !text.is_empty() && text.chars().all(|c| c == '…')
 }
 
 pub(in crate::reader) fn starts_with_ellipsis(text: &str) -> bool {
@@ -56,6 +57,15 @@ impl Parser {
         // In `{"a": 1,000 b: 2}`, the digits belong to the number.
         let is_sound = |key: &&str| !(key.starts_with(char::is_numeric) && key.contains(' '));
         let key = key(rest)?.filter(is_sound).ok_or(Halt::ExpectedKey)?;
+        // In `{reason: fine, but note: risky}`, the comma may be part of the text.
+        let follows_text = io.tokens.last().is_some_and(|token| token.form == Form::Bare)
+            && io.text[..self.at].trim_end_matches(' ').ends_with([',', '，']);
+        if follows_text {
+            if key.contains(' ') {
+                return Err(Halt::BareText);
+            }
+            io.tokens[self.inner.token].add_caveat(Caveat::MayNotBeText);
+        }
         io.tokens.push(Token::in_source(Form::String, self.at..self.at + key.len()));
         self.repairs.add(RepairKind::Unquoted);
         self.at += key.len();
@@ -70,7 +80,12 @@ impl Parser {
             Some((form, length)) if self.ends_plainly(&rest[length..]) => (form, length),
             _ => self.loose_word(&io.text[self.at..])?,
         };
-        io.tokens.push(Token::in_source(form, self.at..self.at + length));
+        let mut token = Token::in_source(form, self.at..self.at + length);
+        // One who quotes strings means none by the last word of `["uno", "dos", usw]`.
+        if form == Form::Bare && self.has_quotes {
+            token.add_caveat(Caveat::MayNotBeText);
+        }
+        io.tokens.push(token);
         self.end_value(self.at + length);
         Ok(())
     }
@@ -96,10 +111,8 @@ impl Parser {
             return Ok(strict);
         }
         let is_item = !self.is_in_object();
-        if word.ends_with("..")
-            || word.ends_with('…')
-            || is_item && matches!(word, "etc" | "etc." | "more")
-        {
+        let is_abbreviation = is_item && word.ends_with('.') && !is_whole(word);
+        if word.ends_with("..") || word.ends_with('…') || is_abbreviation {
             return Err(Halt::Elision);
         }
         // `[red wine]` could be one item or two.
@@ -123,7 +136,9 @@ impl Parser {
                 b',' | b'}' | b']' | b')' | b'\n' | b'\r' => (true, false),
                 b'/' => {
                     let is_apart = head.ends_with(is_space) || at == from && from > 0;
-                    (is_apart && matches!(next()?, '*' | '/'), false)
+                    let is_comment = is_apart && matches!(next()?, '*' | '/');
+                    // In `{code: x = a // b}`, it may as well be part of the text.
+                    (is_comment, is_comment && !is_whole(head.trim_end()))
                 }
                 b'\'' => (false, !(head.ends_with(char::is_alphabetic) && next()?.is_alphabetic())),
                 b':' => (false, head.is_empty() || is_space(next()?)),

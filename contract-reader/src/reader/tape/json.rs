@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::number::Decimal;
 use super::{Form, Shown, Value};
-use crate::reader::syntax::{hides_backslash, is_ellipsis};
+use crate::reader::sent::Sent;
+use crate::reader::syntax::{backslash, is_ellipsis};
 
 impl<'t> Value<'t> {
     /// Compact strict JSON, which reads back as the same value.
@@ -20,7 +21,11 @@ impl<'t> Value<'t> {
         let mut json = String::new();
         match self.form() {
             Form::Bare => json.push_str(self.text()),
-            Form::Doubtful(_) => json = format!("\"{}\"", self.text()),
+            Form::Doubtful(_) => {
+                let text = self.doubted_text();
+                let start = if text.len() < self.text().len() { '…' } else { '"' };
+                json = format!("{start}{text}\"");
+            }
             _ => self.write(&mut json, 4 * CHARACTERS),
         }
         crate::excerpt(&json, CHARACTERS)
@@ -85,11 +90,17 @@ fn write_string(json: &mut String, text: &str) {
     json.push('"');
     let start = json.len();
     write_characters(json, text);
-    if is_ellipsis(text) || hides_backslash(&json[start..]) {
+    let has_escapes = json.len() - start > text.len();
+    if is_ellipsis(text)
+        || has_escapes && backslash::read(&json[start..], &Sent::default()).is_err()
+    {
         json.truncate(start);
+        let spells_all = is_ellipsis(text) || text.contains(backslash::is_rare);
         for c in text.chars() {
-            if c.is_control() || is_ellipsis(text) || matches!(c, '"' | '\\') {
-                _ = write!(json, "\\u{:04x}", u32::from(c));
+            if spells_all || c.is_control() || matches!(c, '"' | '\\') {
+                for unit in c.encode_utf16(&mut [0; 2]) {
+                    _ = write!(json, "\\u{unit:04x}");
+                }
             } else {
                 json.push(c);
             }

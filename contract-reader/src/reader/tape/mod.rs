@@ -23,6 +23,7 @@ pub(super) struct Tape<'s> {
 pub(super) struct Token {
     pub(super) form: Form,
     pub(super) shown: Shown,
+    caveat: Caveat,
     is_cooked: bool,
     /// A scalar's text. A container has here its number of members and the index after its last
     /// token, which is 0 while it is open.
@@ -44,11 +45,32 @@ pub(super) enum Form {
     Object,
 }
 
+/// Why a string has more than one reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Doubt {
+    /// `\frac`, which may be a form feed.
     Backslash,
+    /// `\d` and `\n` in one string.
+    Mixed,
+    /// `\x41`, which is an escape in other languages.
+    Foreign,
+    /// A NUL or a backspace.
+    Control,
     Surrogate,
+    /// `"..."` where it may stand for further members.
     Ellipsis,
+}
+
+/// What the way that a value was written leaves open. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Caveat {
+    None,
+    /// A bare word comes after quoted ones, or an object's bare text may run on past a comma.
+    MayNotBeText,
+    /// An object has a comment that may stand for members, if it is a map.
+    MayLackMembers,
+    /// Or if it is a struct that lacks a field.
+    MayLackFields,
 }
 
 /// How a type's `Deserialize` code is shown a list's item or an object's entry.
@@ -73,7 +95,7 @@ impl Token {
     #[inline(always)]
     pub(super) fn in_source(form: Form, text: Range<usize>) -> Self {
         let span = (narrow(text.start), narrow(text.end));
-        Self { form, shown: Shown::Once, is_cooked: false, span }
+        Self { form, shown: Shown::Once, caveat: Caveat::None, is_cooked: false, span }
     }
 
     pub(super) fn in_cooked(form: Form, text: Range<usize>) -> Self {
@@ -83,6 +105,10 @@ impl Token {
     #[inline(always)]
     pub(super) fn open(form: Form) -> Self {
         Self::in_source(form, 0..0)
+    }
+
+    pub(super) fn add_caveat(&mut self, caveat: Caveat) {
+        self.caveat = self.caveat.max(caveat);
     }
 
     #[inline(always)]
@@ -145,6 +171,10 @@ impl<'t> Value<'t> {
     #[inline(always)]
     pub(super) fn shown(self) -> Shown {
         self.token().shown
+    }
+
+    pub(super) fn caveat(self) -> Caveat {
+        self.token().caveat
     }
 
     #[inline(always)]
