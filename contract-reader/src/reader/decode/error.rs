@@ -1,7 +1,7 @@
 //! What a type's `Deserialize` code objects to.
 
 use std::fmt;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::mem::discriminant;
 
 use super::overheard::{Complaint, Overheard};
@@ -21,9 +21,12 @@ pub(super) struct Objection {
     pub(super) variants: &'static [&'static str],
 }
 
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}
+
 impl Error {
-    fn new(message: String, complaint: Complaint<'static>) -> Self {
-        Overheard::note(complaint);
+    fn new(message: String) -> Self {
         Self(Box::new(Objection { message, ..Objection::default() }))
     }
 
@@ -50,7 +53,7 @@ impl Error {
     /// Ends a probe of an enum with the variant that it came to.
     #[cold]
     pub(super) fn variant<T>(value: &T, variants: &'static [&'static str]) -> Self {
-        let identity = BuildHasherDefault::<DefaultHasher>::new().hash_one(discriminant(value));
+        let identity = hash(discriminant(value));
         Self(Box::new(Objection { identity: Some(identity), variants, ..Objection::default() }))
     }
 }
@@ -58,7 +61,9 @@ impl Error {
 impl serde::de::Error for Error {
     #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self::new(message.to_string(), Complaint::Other)
+        let message = message.to_string();
+        Overheard::note(|| Complaint::Other(hash(&message)));
+        Self::new(message)
     }
 
     #[cold]
@@ -70,12 +75,14 @@ impl serde::de::Error for Error {
 
     #[cold]
     fn duplicate_field(field: &'static str) -> Self {
-        Self::new(format!("duplicate field `{field}`"), Complaint::DuplicateField(field))
+        Overheard::note(|| Complaint::DuplicateField(field));
+Self::new(format!("duplicate field `{field}`"))
     }
 
     #[cold]
     fn missing_field(field: &'static str) -> Self {
-        Self::new(format!("missing field `{field}`"), Complaint::MissingField(field))
+        Overheard::note(|| Complaint::MissingField(field));
+Self::new(format!("missing field `{field}`"))
     }
 }
 

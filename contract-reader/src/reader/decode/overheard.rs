@@ -17,7 +17,8 @@ thread_local! {
 pub(super) enum Complaint<'n> {
     MissingField(&'n str),
     DuplicateField(&'n str),
-    Other,
+    /// By the hash of its message, which may quote much of the reply.
+    Other(u64),
 }
 
 /// How often each complaint was made, in the order in which they first were.
@@ -32,11 +33,11 @@ impl Overheard {
         (result, CURRENT.replace(outer).unwrap_or_default())
     }
 
-    pub(super) fn note(complaint: Complaint<'static>) {
+    pub(super) fn note(complaint: impl FnOnce() -> Complaint<'static>) {
         // This fails only while the thread ends.
         _ = CURRENT.try_with(|current| {
             if let Some(overheard) = &mut *current.borrow_mut() {
-                *overheard.0.entry(complaint).or_default() += 1;
+                *overheard.0.entry(complaint()).or_default() += 1;
             }
         });
     }
@@ -48,6 +49,13 @@ impl Overheard {
     pub(super) fn count(&self, complaint: Complaint<'_>) -> usize {
         let counts: &IndexMap<Complaint<'_>, usize> = &self.0;
         counts.get(&complaint).copied().unwrap_or(0)
+    }
+
+    /// Whether it has a complaint about a value more often than `other` has.
+    pub(super) fn objects_more_than(&self, other: &Self) -> bool {
+        self.0.iter().any(|(&complaint, &count)| {
+            matches!(complaint, Complaint::Other(_)) && count > other.count(complaint)
+        })
     }
 
     pub(super) fn duplicate_fields(&self) -> impl Iterator<Item = &'static str> {

@@ -51,7 +51,7 @@ impl Decoder<'_> {
                 doubled.count(Complaint::DuplicateField(&suspect.key)) < occurrences.len();
             if is_unreached
                 && let Some(hidden) = self.overhear(draft, &occurrences, Shown::Never)
-                && hidden.count(Complaint::Other) < plain.count(Complaint::Other)
+                && plain.objects_more_than(&hidden)
             {
                 mark_invalid(draft, &suspect, &occurrences);
             }
@@ -122,8 +122,19 @@ fn suspects(draft: &Draft<'_>) -> IndexMap<Suspect, Vec<Occurrence>> {
         }
     }
     let mut forecast = Forecast::new(draft.shape, true);
+    let mut enums: Vec<_> = variants(draft).map(|variant| variant.value.index).collect();
+    enums.sort_unstable();
+    let holds_enum = |at: usize| {
+        let next = enums.get(enums.partition_point(|&index| index < at));
+        next.is_some_and(|&index| index < draft.tape.value(at).end())
+    };
     for variant in variants(draft) {
-        entries.extend(lost_to_later(&variant, draft.shape, &mut forecast));
+        let lost = lost_to_later(&variant, draft.shape, &mut forecast);
+        // A lone key may be an external tag, as in `{"Card": …}`, which is taken twice without
+        // complaint. The errors of an untagged enum within it would then pass for its own.
+        if !matches!(lost[..], [(at, _)] if holds_enum(at)) {
+            entries.extend(lost);
+        }
     }
     entries.sort_by_key(|&(at, _)| at);
     entries.dedup_by_key(|&mut (at, _)| at);

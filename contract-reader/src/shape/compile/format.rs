@@ -29,8 +29,8 @@ const LOOSE_DATE: &str = r"\s*[+-]?[0-9]+\s*-\s*[0-9]{1,2}\s*-\s*[0-9]{1,2}\s*";
 const LOOSE_TIME: &str = r"\s*[0-9]{1,2}\s*:\s*[0-9]{1,2}(\s*:\s*[0-9]{1,2}(\.[0-9]+)?)?\s*";
 const LOOSE_OFFSET: &str = r"((?i:z|utc)|[+−-][0-9]{2}([:\s]*[0-9]{2})?)\s*";
 const SCHEME: &str = "[A-Za-z][A-Za-z0-9+.-]*:";
-const URI_PIECE: &str = r"[A-Za-z0-9._~:/?#\[\]@!$&'()*+,;=-]|%[[:xdigit:]]{2}";
-const NOT_ASCII: &str = r"[\x{A0}-\x{10FFFF}]";
+/// What may stand for itself in any part of a URI.
+const URI_PIECE: &str = r"([A-Za-z0-9._~!$&'()*+,;=-]|%[[:xdigit:]]{2})";
 const PLACEHOLDER: &str = r"\{[+#./;?&]?[A-Za-z0-9_%][A-Za-z0-9_.%,:*]*\}";
 const UUID: &str = "[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}";
 const WORD: &str = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+";
@@ -61,8 +61,8 @@ pub(super) fn string_check(name: &str, origin: Origin) -> Option<fn(&str) -> boo
         ("partial-time", Origin::RunTime) => |s| is!(s, TIME),
         ("duration", Origin::RunTime) => is_duration,
         ("uri" | "url", Origin::Derived) => is_loose_url,
-        ("uri" | "url", _) => |s| is!(s, SCHEME, "(", URI_PIECE, ")*"),
-        ("uri-reference", Origin::RunTime) => |s| is!(s, "(", URI_PIECE, ")*"),
+        ("uri" | "url", _) => is_uri,
+        ("uri-reference", Origin::RunTime) => is_uri_reference,
         ("uuid", Origin::Derived) => {
             |s| is!(s, "[[:xdigit:]]{32}|((?i)urn:uuid:)?", UUID, r"|\{", UUID, r"\}")
         }
@@ -76,14 +76,14 @@ pub(super) fn string_check(name: &str, origin: Origin) -> Option<fn(&str) -> boo
         // The Rust type's own `Deserialize` answers for any other.
         (_, Origin::Derived) => return None,
         ("relative-json-pointer", _) => |s| is!(s, "(0|[1-9][0-9]*)(#|(/([^/~]|~[01])*)*)"),
-        ("iri", _) => |s| is!(s, SCHEME, "(", URI_PIECE, "|", NOT_ASCII, ")*"),
-        ("iri-reference", _) => |s| is!(s, "(", URI_PIECE, "|", NOT_ASCII, ")*"),
-        ("uri-template", _) => |s| is!(s, "(", URI_PIECE, "|", NOT_ASCII, "|", PLACEHOLDER, ")*"),
+        ("iri", _) => |s| is_uri(&percent_encoded(s)),
+        ("iri-reference", _) => |s| is_uri_reference(&percent_encoded(s)),
+        ("uri-template", _) => |s| is!(&percent_encoded(s), "(", URI_PIECE, r"|[:/?#@\[\]]|", PLACEHOLDER, ")*"),
         ("idn-hostname", _) => |s| is_hostname(&as_ascii(s)),
         ("idn-email", _) => |s| is_email(&as_ascii(s)),
         ("regex", _) => super::pattern::is_well_formed,
         // OpenAPI's and pydantic's.
-        ("byte" | "base64", _) => |s| s.len() % 4 == 0 && is!(s, "[A-Za-z0-9+/]*={0,2}"),
+        ("byte" | "base64", _) => |s| s.len() % 4 == 0 && is!(s, "[A-Za-z0-9+/_-]*={0,2}"),
         ("uuid1", _) => |s| is_uuid_of_version(s, b'1'),
         ("uuid3", _) => |s| is_uuid_of_version(s, b'3'),
         ("uuid4", _) => |s| is_uuid_of_version(s, b'4'),
@@ -118,6 +118,36 @@ fn is_duration(text: &str) -> bool {
 fn is_loose_url(text: &str) -> bool {
     let text = text.replace(['\t', '\n', '\r'], "");
     is!(&text, r"[\x00- ]*", SCHEME, ".*") && !is!(&text, r"(?i)\s*https?:/*\s*")
+}
+
+fn is_uri(text: &str) -> bool {
+    is!(text, SCHEME, ".*") && is_uri_reference(text)
+}
+
+/// By RFC 3986: `scheme:`, `//authority`, path, `?query` and `#fragment`, each of them optional.
+fn is_uri_reference(text: &str) -> bool {
+    let (text, fragment) = text.split_once('#').unwrap_or((text, ""));
+    // A colon before any slash ends a scheme, so `12:00` is no path.
+    let text = match text.find([':', '/', '?']).map(|at| text.split_at(at + 1)) {
+        Some((scheme, rest)) if is!(scheme, SCHEME) => rest,
+        Some((start, _)) if start.ends_with(':') => return false,
+        _ => text,
+    };
+    let (authority, path) = match text.strip_prefix("//") {
+        Some(rest) => rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len())),
+        None => ("", text),
+    };
+    let (user, host) = authority.split_once('@').unwrap_or(("", authority));
+    let is_host = match host.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+        Some((address, port)) => address.parse::<Ipv6Addr>().is_ok() && is!(port, "(:[0-9]*)?"),
+        None => is!(host, URI_PIECE, "*(:[0-9]*)?"),
+    };
+    is_host && [user, path, fragment].iter().all(|part| is!(part, "(", URI_PIECE, "|[:@/?])*"))
+}
+
+/// With a stand-in for each character that an IRI may have and a URI must encode.
+fn percent_encoded(text: &str) -> String {
+    text.replace(|c| c >= '\u{a0}', "%A0")
 }
 
 fn is_email(text: &str) -> bool {

@@ -111,25 +111,27 @@ pub(super) fn objection(keyword: &str, schema: &Value) -> Option<String> {
         Operand::Required => value.is_array() && operand.takes(value),
         _ => operand.takes(value),
     };
-    let &(meant, ..) = RULES.iter().find(|&&(name, operand, _)| {
-        could_be(operand) && schema.get(name).is_none() && is_slip(keyword, name)
-    })?;
+    let candidates = RULES.iter().filter(|rule| could_be(rule.1) && schema.get(rule.0).is_none());
+    let (_, meant) = candidates.filter_map(|rule| Some((slips(keyword, rule.0)?, rule.0))).min()?;
     Some(format!("is not a keyword; write `{meant}`, or start it with `x-` if it is a note"))
 }
 
-/// Whether `word` is `keyword` in another style, as `min_length` is, or with a wrong letter or two.
-fn is_slip(word: &str, keyword: &str) -> bool {
-    let plain = |text: &str| text.to_ascii_lowercase().replace(['_', '-', ' ', '$'], "");
-    let stem = |text: &str| plain(text).replace("ies", "y");
-    let slips = if keyword.len() < 9 { 1 } else { 2 };
+/// How many letters of `word` are wrong, if it could be meant for `keyword`. Another style, as in
+/// `min_length`, counts for nothing.
+fn slips(word: &str, keyword: &str) -> Option<usize> {
     // Whoever writes `_format` or `@type` sets it apart on purpose.
     let initial = |text: &str| text.chars().next().map(|c| c.to_ascii_lowercase());
-    let starts_alike =
-        [keyword, keyword.trim_start_matches('$')].map(initial).contains(&initial(word));
-    starts_alike
-        && word.len() <= 2 * keyword.len()
-        && (stem(word) == stem(keyword)
-            || strsim::osa_distance(&plain(word), &plain(keyword)) <= slips)
+    let initials = [keyword, keyword.trim_start_matches('$')].map(initial);
+    if !initials.contains(&initial(word)) || word.len() > 2 * keyword.len() {
+        return None;
+    }
+    let plain = |text: &str| text.to_ascii_lowercase().replace(['_', '-', ' ', '$'], "");
+    let singular = |text: &str| plain(text).replace("ies", "y");
+    if singular(word) == singular(keyword) {
+        return Some(0);
+    }
+    let most = if keyword.len() < 9 { 1 } else { 2 };
+    Some(strsim::osa_distance(&plain(word), &plain(keyword))).filter(|&slips| slips <= most)
 }
 
 impl Operand {

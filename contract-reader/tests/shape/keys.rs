@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use contract_runtime::{Shape, read};
+use contract_reader::{Shape, read};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

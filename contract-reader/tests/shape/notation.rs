@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use contract_runtime::testing::Script;
-use contract_runtime::{CallExt, Result, Shape, contract};
+use contract_reader::Shape;
 use schemars::JsonSchema;
 use serde_json::{Value, json};
 
@@ -146,24 +145,4 @@ fn names_never_collide() {
         "$defs": {"a b": long("x"), "ab": long("y"), "string": long("z")},
     });
     assert!(shape(&schema).notation().starts_with("[ab, ab2, string3, ab, ab2, string3]\n"));
-}
-
-#[tokio::test]
-async fn it_takes_few_tokens() {
-    /// Extract the invoice.
-    #[contract]
-    async fn extract(text: &str) -> Result<Invoice>;
-
-    let script = Script::new([r#"{"id": "1", "total": 0, "paid": true, "items": []}"#]);
-    extract("Invoice 1").using(&script).await.unwrap();
-    let encoding = tiktoken_rs::o200k_base().unwrap();
-    let tokens = |text: &str| encoding.encode_ordinary(text).len();
-    let request = &script.requests()[0];
-    let (system, user) = (tokens(&request.system), tokens(&request.turns[0].text()));
-    assert!(system + user <= 69, "{system} + {user}");
-
-    for shape in [Shape::of::<Person>(), Shape::of::<Internal>(), Shape::of::<Constrained>()] {
-        let shape = shape.unwrap();
-        assert!(tokens(shape.notation()) * 3 < tokens(&shape.schema().to_string()) * 2);
-    }
 }

@@ -1,7 +1,7 @@
 //! Cost grows no faster than the schema. Allocated bytes stand for time, since they do not vary.
 
 use allocation_counter::measure;
-use contract_runtime::Shape;
+use contract_reader::Shape;
 use serde_json::{Map, Value, json};
 
 use crate::shape;

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroI32;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 macro_rules! answers {
-    ($($item:item)*) => { $(#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)] $item)* };
+    ($($item:item)*) => { $(#[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)] $item)* };
 }
+
+pub(crate) use answers;
 
 answers! {
     pub struct Invoice { id: String, total: f64, paid: bool, items: Vec<Item> }

@@ -3,39 +3,25 @@
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
-use contract_runtime::{Contract, Shape};
-use contract_tests::server::{Response, Server};
+use contract_reader::{Dialect, Shape};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::random::{Random, oracle};
-use crate::schema;
 use crate::types::*;
+use crate::{compile, native, read_by, shape};
 
 const PROVIDERS: [&str; 4] = ["openai", "anthropic", "gemini", "llamacpp"];
 
-/// A server that turns every request down, since only the request matters.
-struct Wire(Server);
-
-impl Wire {
-    fn new() -> Self {
-        Self(Server::script([Response::error(404, "no such model")]))
-    }
-
-    async fn sent(&self, provider: &str, json: &Value) -> Option<Value> {
-        let model = self.0.model(&format!("{provider}/m"));
-        let before = self.0.requests().len();
-        let contract = Contract::<Value>::new("Answer.").schema(schema(json)).model(model);
-        contract.ask().await.unwrap_err();
-        let body = self.0.requests()[before].json();
-        let places = [
-            "/response_format/json_schema/schema",
-            "/output_config/format/schema",
-            "/generationConfig/responseJsonSchema",
-        ];
-        places.iter().find_map(|place| body.pointer(place)).cloned()
-    }
+fn sent(provider: &str, json: &Value) -> Option<Value> {
+    let dialect = match provider {
+        "openai" => Dialect::OpenAiStrict,
+        "anthropic" => Dialect::Anthropic,
+        "gemini" => Dialect::Gemini,
+        _ => Dialect::Grammar,
+    };
+    native(&shape(json), dialect)
 }
 
 fn of<T: JsonSchema>() -> Value {
@@ -95,19 +81,19 @@ fn require_nothing(schema: &mut Value) {
     }
 }
 
-#[tokio::test]
-async fn random_schemas_keep_to_each_subset_and_allow_every_valid_answer() {
+#[test]
+fn random_schemas_keep_to_each_subset_and_allow_every_valid_answer() {
     let mut checked = BTreeMap::<_, usize>::new();
     for seed in 0..250 {
         let mut random = Random::new(seed, true);
         let document = random.document();
-        if Shape::new(&schema(&document)).is_err() {
+        if compile(&document).is_err() {
             continue;
         }
-        let (wire, judge) = (Wire::new(), oracle(&document));
+        let judge = oracle(&document);
         let values: Vec<_> = (0..30).map(|_| random.value(&document)).collect();
         for provider in PROVIDERS {
-            let Some(mut native) = wire.sent(provider, &document).await else { continue };
+            let Some(mut native) = sent(provider, &document) else { continue };
             assert_in_subset(provider, &native, true);
             if provider == "openai" {
                 require_nothing(&mut native);
@@ -124,8 +110,8 @@ async fn random_schemas_keep_to_each_subset_and_allow_every_valid_answer() {
     assert!(PROVIDERS.iter().all(|provider| checked[provider] > 1000), "{checked:?}");
 }
 
-#[tokio::test]
-async fn a_type_that_does_not_fit_is_asked_for_by_the_prompt_alone() {
+#[test]
+fn a_type_that_does_not_fit_is_asked_for_by_the_prompt_alone() {
     let deep =
         (0..11).fold(json!({"type": "string"}), |inner, _| json!({"properties": {"a": inner}}));
     let optional: Map<_, _> =
@@ -152,9 +138,9 @@ async fn a_type_that_does_not_fit_is_asked_for_by_the_prompt_alone() {
         ),
     ];
     for (json, expected) in cases {
-        let (wire, mut fitting) = (Wire::new(), Vec::new());
+        let mut fitting = Vec::new();
         for provider in PROVIDERS {
-            if let Some(native) = wire.sent(provider, &json).await {
+            if let Some(native) = sent(provider, &json) {
                 assert_in_subset(provider, &native, true);
                 fitting.push(provider);
             }
@@ -163,18 +149,18 @@ async fn a_type_that_does_not_fit_is_asked_for_by_the_prompt_alone() {
     }
 }
 
-#[tokio::test]
-async fn fields_keep_their_order_and_their_names() {
+#[test]
+fn fields_keep_their_order_and_their_names() {
     for provider in PROVIDERS {
-        let native = Wire::new().sent(provider, &of::<Keywords>()).await.unwrap();
+        let native = sent(provider, &of::<Keywords>()).unwrap();
         let names: Vec<_> = native["properties"].as_object().unwrap().keys().collect();
         assert_eq!(names, ["title", "description", "type", "properties"]);
     }
 }
 
-#[tokio::test]
-async fn constraints_are_sent_where_they_are_understood() {
-    let native = Wire::new().sent("openai", &of::<Constrained>()).await.unwrap();
+#[test]
+fn constraints_are_sent_where_they_are_understood() {
+    let native = sent("openai", &of::<Constrained>()).unwrap();
     let expected = json!({
         "code": {"type": "string", "pattern": "^[A-Z]+-[0-9]{1,3}$"},
         "ratio": {"type": "number", "minimum": 0.5, "maximum": 1.5},
@@ -190,9 +176,8 @@ async fn constraints_are_sent_where_they_are_understood() {
     assert_eq!(native["properties"], expected);
 }
 
-#[tokio::test]
-async fn a_grammar_has_no_bound_that_it_cannot_take() {
-    let wire = Wire::new();
+#[test]
+fn a_grammar_has_no_bound_that_it_cannot_take() {
     let cases = [
         (of::<u8>(), json!({"type": "integer", "minimum": 0, "maximum": 255})),
         (of::<u64>(), json!({"type": "integer", "minimum": 0})),
@@ -204,36 +189,33 @@ async fn a_grammar_has_no_bound_that_it_cannot_take() {
         ),
     ];
     for (json, expected) in cases {
-        assert_eq!(wire.sent("llamacpp", &json).await, Some(expected));
+        assert_eq!(sent("llamacpp", &json), Some(expected));
     }
 }
 
-#[tokio::test]
-async fn what_a_strict_schema_makes_a_model_write_is_read_back() {
-    async fn round_trip<T>(reply: Value, meant: Value)
+#[test]
+fn what_a_strict_schema_makes_a_model_write_is_read_back() {
+    #[expect(clippy::needless_pass_by_value, reason = "each is written in place")]
+    fn round_trip<T>(reply: Value, meant: Value)
     where
         T: DeserializeOwned + JsonSchema + PartialEq + Debug,
     {
-        let server = Server::script([Response::chat(&reply)]);
-        let read =
-            Contract::<T>::new("Answer.").model(server.model("openai/m")).tries(0).ask().await;
-        assert_eq!(read.unwrap(), serde_json::from_value(meant).unwrap());
-        let native = &server.requests()[0].json()["response_format"]["json_schema"]["schema"];
-        assert!(oracle(native).is_valid(&reply), "{reply} in {native}");
+        let shape = Shape::of::<T>().unwrap();
+        assert_eq!(read_by::<T>(&shape, &reply).unwrap(), serde_json::from_value(meant).unwrap());
+        let native = native(&shape, Dialect::OpenAiStrict).unwrap();
+        assert!(oracle(&native).is_valid(&reply), "{reply} in {native}");
     }
 
-    round_trip::<u32>(json!({"value": 7}), json!(7)).await;
-    round_trip::<Vec<Size>>(json!({"value": ["small"]}), json!(["small"])).await;
-    round_trip::<Option<Item>>(json!({"value": null}), json!(null)).await;
-    round_trip::<Internal>(json!({"value": {"type": "stop"}}), json!({"type": "stop"})).await;
+    round_trip::<u32>(json!({"value": 7}), json!(7));
+    round_trip::<Vec<Size>>(json!({"value": ["small"]}), json!(["small"]));
+    round_trip::<Option<Item>>(json!({"value": null}), json!(null));
+    round_trip::<Internal>(json!({"value": {"type": "stop"}}), json!({"type": "stop"}));
     let city = json!({"city": "Oslo"});
-    round_trip::<Option<Filter>>(json!({"value": city}), city).await;
-    round_trip::<Option<Filter>>(json!({"value": null}), json!(null)).await;
+    round_trip::<Option<Filter>>(json!({"value": city}), city);
+    round_trip::<Option<Filter>>(json!({"value": null}), json!(null));
     round_trip::<Renamed>(
         json!({"firstName": "A", "e-mail": "b", "retryCount": null}),
         json!({"firstName": "A", "e-mail": "b"}),
-    )
-    .await;
-    round_trip::<BTreeMap<Size, f64>>(json!({"large": null, "small": 1.5}), json!({"small": 1.5}))
-        .await;
+    );
+    round_trip::<BTreeMap<Size, f64>>(json!({"large": null, "small": 1.5}), json!({"small": 1.5}));
 }

@@ -10,11 +10,13 @@ pub struct Random {
     rng: Rng,
     /// Whether every object says what its other keys may hold.
     is_explicit: bool,
+    /// Whether schemas may have `not`, `if` and their like.
+    pub has_conditions: bool,
 }
 
 impl Random {
     pub fn new(seed: u64, is_explicit: bool) -> Self {
-        Self { rng: Rng::with_seed(seed), is_explicit }
+        Self { rng: Rng::with_seed(seed), is_explicit, has_conditions: false }
     }
 
     pub fn document(&mut self) -> Value {
@@ -24,6 +26,36 @@ impl Random {
     }
 
     fn schema(&mut self, depth: usize) -> Value {
+        let mut schema = self.unconditional(depth);
+        if self.has_conditions && depth > 0 && self.rng.bool() {
+            let [a, b, c] = [(); 3].map(|()| self.test(depth - 1));
+            let [key, other] = [(); 2].map(|()| self.pick(&KEYS));
+            // Without a `type`, a keyword about arrays or objects would imply one.
+            let conditions = match (self.rng.u8(..3), schema["type"].as_str()) {
+                (0, _) => json!({"not": a}),
+                (1, Some("array")) => json!({"contains": a, "maxContains": 2}),
+                (1, Some("object")) => {
+                    json!({"dependentRequired": {key: [other]}, "dependentSchemas": {other: a}})
+                }
+                _ => json!({"if": a, "then": b, "else": c}),
+            };
+            schema = json!({"allOf": [schema, conditions]});
+        }
+        schema
+    }
+
+    /// A schema for a condition, which often has no `type`.
+    fn test(&mut self, depth: usize) -> Value {
+        let key = self.pick(&KEYS);
+        match self.rng.u8(..6) {
+            0 => json!({"required": [key]}),
+            1 => json!({"properties": {key: self.schema(depth)}}),
+            2 => json!({"minimum": self.number(), "maxLength": 2}),
+            _ => self.schema(depth),
+        }
+    }
+
+    fn unconditional(&mut self, depth: usize) -> Value {
         match self.rng.usize(..if depth == 0 { 7 } else { 15 }) {
             0 | 1 => {
                 let name = self.pick(&["integer", "number"]);
