@@ -12,7 +12,7 @@ pub(crate) struct Pattern {
 
 #[derive(Clone, Debug)]
 pub(super) enum Engine {
-    Linear(regex::Regex),
+    Linear(regex_automata::meta::Regex),
     /// For look-around and back-references.
     Backtracking(fancy_regex::Regex),
 }

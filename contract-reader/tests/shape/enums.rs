@@ -115,7 +115,7 @@ fn a_variant_is_not_given_a_value_that_breaks_its_constraints() {
 #[test]
 fn an_alias_in_a_variant_is_held_to_its_fields_rules() {
     let order = read::<Aliased>(r#"{"sku": "A", "colour": "red", "count": 3}"#);
-    assert_eq!(order.map_err(|e| e[0].found().map(String::from)).unwrap(), Aliased::Order { sku: "A".into(), qty: Some(3) });
+    assert_eq!(order.unwrap(), Aliased::Order { sku: "A".into(), qty: Some(3) });
     assert!(read::<Aliased>(r#"{"sku": "A", "count": 30}"#).is_err());
 }
 

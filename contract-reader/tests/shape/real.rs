@@ -38,8 +38,10 @@ fn tally(lines: &str) -> Tally {
         assert!(!shape.notation().is_empty());
         let standard = without_nullable(schema);
         // Since 2019 the standard has these as annotations.
-let options = jsonschema::options().without_content_encoding_support("base64").without_content_media_type_support("application/json");
-let Ok(judge) = options.should_validate_formats(true).build(&standard) else {
+        let options = jsonschema::options()
+            .without_content_encoding_support("base64")
+            .without_content_media_type_support("application/json");
+        let Ok(judge) = options.should_validate_formats(true).build(&standard) else {
             continue;
         };
         let mut sampler = Sampler { rng: Rng::with_seed(0), document: schema };

@@ -11,7 +11,7 @@ use super::Decoder;
 use crate::Shape;
 use crate::reader::fit::Draft;
 use crate::reader::tape::{Form, Shown};
-use crate::shape::node::{Field, NodeId, Object, Others};
+use crate::shape::node::{Field, Kind, NodeId, Object, Others};
 
 /// The keys to put first in each object, by its index.
 pub(super) type Decoys<'s> = BTreeMap<usize, IndexSet<&'s str>>;
@@ -20,7 +20,11 @@ pub(super) type Decoys<'s> = BTreeMap<usize, IndexSet<&'s str>>;
 pub(super) fn against<'s>(rival: NodeId, chosen: &[NodeId], shape: &'s Shape) -> Option<&'s str> {
     let ignores =
         |object: &Object, key| object.others == Others::Ignored && object.member(key).is_none();
-    let chosen = chosen.iter().filter_map(|&id| shape.node(id).kind.as_object());
+    let kinds = chosen.iter().map(|&id| &shape.node(id).kind);
+    if kinds.clone().any(|kind| matches!(kind, Kind::Any)) {
+        return None;
+    }
+    let chosen = kinds.filter_map(Kind::as_object);
     let is_ignored = |field: &&'s Field| chosen.clone().all(|object| ignores(object, &field.name));
     let fields = shape.node(rival).kind.as_object()?.fields.iter().filter(is_ignored);
     // A flattened `Option` would swallow the failure.

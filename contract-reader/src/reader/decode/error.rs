@@ -76,13 +76,13 @@ impl serde::de::Error for Error {
     #[cold]
     fn duplicate_field(field: &'static str) -> Self {
         Overheard::note(|| Complaint::DuplicateField(field));
-Self::new(format!("duplicate field `{field}`"))
+        Self::new(format!("duplicate field `{field}`"))
     }
 
     #[cold]
     fn missing_field(field: &'static str) -> Self {
         Overheard::note(|| Complaint::MissingField(field));
-Self::new(format!("missing field `{field}`"))
+        Self::new(format!("missing field `{field}`"))
     }
 }
 

@@ -97,6 +97,10 @@ impl<'t> Draft<'t> {
                     self.marks.push((at, Mark::Repair(*kind)));
                     self.tape.push_text(*form, text);
                 }
+                Change::Alias(name) => {
+                    self.marks.push((at, Mark::Repair(RepairKind::KeyName)));
+                    self.tape.push_text(Form::String, name);
+                }
                 Change::Wrap => {
                     self.marks.push((at, Mark::Repair(RepairKind::OneItemList)));
                     self.container(Form::List, 1, |draft| draft.copy(value, notes));

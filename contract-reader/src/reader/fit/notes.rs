@@ -28,6 +28,11 @@ impl Fit {
         self.changes().next().is_none()
     }
 
+    /// Whether serde would take the value as it stands, since it knows the aliases.
+    pub(super) fn needs_no_repair(&self) -> bool {
+        self.changes().all(|note| matches!(note.change, Change::Alias(_)))
+    }
+
     /// The notes that change the value, or find fault with it.
     fn changes(&self) -> impl Iterator<Item = &Note> {
         let is_harmless =
@@ -71,6 +76,8 @@ pub(super) struct Note {
 pub(super) enum Change {
     /// A scalar or a key is this instead.
     Replace(RepairKind, Form, String),
+    /// The key is an alias of this field.
+    Alias(String),
     /// The entry with this value is left out.
     Omit(Option<RepairKind>),
     /// The value is a list's only item.

@@ -88,9 +88,14 @@ impl Fitter<'_> {
     fn position(&mut self, key: Value<'_>, node: NodeId, object: &Object) -> Option<usize> {
         let text = key.text();
         let exact = names::exact_field(object, text);
-        let position = exact
-            .or_else(|| names::exact_field(object, self.guide.alias(node, text)?))
-            .or_else(|| names::loose_field(object, text))?;
+        if exact.is_none()
+            && let Some(name) = self.guide.alias(node, text)
+            && let Some(position) = names::exact_field(object, name)
+        {
+            self.note(key, Change::Alias(name.to_owned()));
+            return Some(position);
+        }
+        let position = exact.or_else(|| names::loose_field(object, text))?;
         if exact.is_none() || key.form() != Form::String {
             let name = object.fields[position].name.clone();
             self.note(key, Change::Replace(RepairKind::KeyName, Form::String, name));

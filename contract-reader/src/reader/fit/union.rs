@@ -115,7 +115,7 @@ impl Fitter<'_> {
                     continue;
                 }
             }
-            if fit.is_exact() && !is_exclusive {
+            if fit.needs_no_repair() && !is_exclusive {
                 return Ok((branch, fit));
             }
             trials.push((branch, fit));

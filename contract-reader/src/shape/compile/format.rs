@@ -6,7 +6,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex_automata::meta::Regex;
 use serde_json::Number;
 
 use super::Origin;
@@ -78,7 +78,9 @@ pub(super) fn string_check(name: &str, origin: Origin) -> Option<fn(&str) -> boo
         ("relative-json-pointer", _) => |s| is!(s, "(0|[1-9][0-9]*)(#|(/([^/~]|~[01])*)*)"),
         ("iri", _) => |s| is_uri(&percent_encoded(s)),
         ("iri-reference", _) => |s| is_uri_reference(&percent_encoded(s)),
-        ("uri-template", _) => |s| is!(&percent_encoded(s), "(", URI_PIECE, r"|[:/?#@\[\]]|", PLACEHOLDER, ")*"),
+        ("uri-template", _) => {
+            |s| is!(&percent_encoded(s), "(", URI_PIECE, r"|[:/?#@\[\]]|", PLACEHOLDER, ")*")
+        }
         ("idn-hostname", _) => |s| is_hostname(&as_ascii(s)),
         ("idn-email", _) => |s| is_email(&as_ascii(s)),
         ("regex", _) => super::pattern::is_well_formed,

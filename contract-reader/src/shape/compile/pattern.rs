@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use regex::{Error, RegexBuilder};
+use regex_automata::meta::Regex;
 
 use crate::shape::pattern::{Engine, Pattern};
 
@@ -30,35 +30,46 @@ impl<'a> Patterns<'a> {
         if self.compiled.len() == MAX_PATTERNS {
             return Err(format!("is past the limit of {MAX_PATTERNS} different patterns"));
         }
-        let mut engine = build(source, SMALL);
-        if matches!(engine, Err(Error::CompiledTooBig(_))) && self.large < MAX_LARGE {
-            self.large += 1;
-            engine = build(source, LARGE);
-        }
-        let engine = engine.map_err(|error| {
-            // The lines before the last quote the translation, which the user never wrote.
-            let error = error.to_string();
-            let reason = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        let engine = self.build(source).map_err(|reason| {
             format!("has a regular expression that cannot be enforced: {reason}")
         })?;
         self.compiled.insert(source, Pattern { source: source.to_owned(), engine });
         Ok(())
     }
 
+    /// Takes the engine that needs linear time, unless the pattern looks around or refers back.
+    fn build(&mut self, source: &str) -> Result<Engine, String> {
+        let translated = translate(source, BOUNDARIES);
+        for limit in [SMALL, LARGE] {
+            if limit == LARGE {
+                self.large += 1;
+            }
+            let config = Regex::config().nfa_size_limit(Some(limit));
+            match Regex::builder().configure(config).build(&translated) {
+                Ok(regex) => return Ok(Engine::Linear(regex)),
+                Err(error) if error.syntax_error().is_some() => return Self::backtracking(source),
+                Err(_) if self.large == MAX_LARGE => break,
+                Err(_) => {}
+            }
+        }
+        Err("it is too large".into())
+    }
+
+    fn backtracking(source: &str) -> Result<Engine, String> {
+        let regex = fancy_regex::RegexBuilder::new(&translate(source, BOUNDARIES_BY_LOOKING))
+            .delegate_size_limit(SMALL)
+            .backtrack_limit(MAX_BACKTRACKS)
+            .build();
+        regex.map(Engine::Backtracking).map_err(|error| match error {
+            // Its position is in the translation, which the user never wrote.
+            fancy_regex::Error::ParseError(_, reason) => reason.to_string(),
+            error => error.to_string(),
+        })
+    }
+
     pub(super) fn get(&self, source: &str) -> Option<&Pattern> {
         self.compiled.get(source)
     }
-}
-
-/// Takes the engine that needs linear time, unless the pattern looks around or refers back.
-fn build(source: &str, size_limit: usize) -> Result<Engine, Error> {
-    let linear = RegexBuilder::new(&translate(source, BOUNDARIES)).size_limit(size_limit).build();
-    let Err(Error::Syntax(_)) = linear else { return linear.map(Engine::Linear) };
-    let backtracking = fancy_regex::RegexBuilder::new(&translate(source, BOUNDARIES_BY_LOOKING))
-        .delegate_size_limit(LARGE / MAX_LARGE)
-        .backtrack_limit(MAX_BACKTRACKS)
-        .build();
-    backtracking.map(Engine::Backtracking).map_err(|error| Error::Syntax(error.to_string()))
 }
 
 /// Whether `source` has the syntax of a pattern. Nothing is compiled.

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
-use regex::Regex;
+use regex_automata::meta::Regex;
 use serde_json::{Value, json};
 
 use super::subset::Subset;
