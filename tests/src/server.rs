@@ -117,6 +117,12 @@ impl Response {
         self
     }
 
+    /// Without even a `content-type`.
+    #[must_use]
+    pub fn without_headers(self) -> Self {
+        Self { headers: Vec::new(), ..self }
+    }
+
     #[must_use]
     pub fn after(self, delay: Duration) -> Self {
         Self { delay, ..self }

@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
+pub(crate) enum Format {
     OpenAi,
     Anthropic,
     Gemini,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum End {
+pub(crate) enum End {
     #[default]
     Done,
     CutOff,
@@ -19,16 +19,16 @@ pub enum End {
 
 /// A reply that cost 100 tokens in, 60 of them cached, and 30 out, 20 of them reasoning.
 #[derive(Clone, Default)]
-pub struct Said {
+pub(crate) struct Said {
     /// With the signature [`SIGNATURE`], in formats that have them.
-    pub reasoning: Option<&'static str>,
-    pub text: String,
+    pub(crate) reasoning: Option<&'static str>,
+    pub(crate) text: String,
     /// The id and the arguments of each call to `weather`.
-    pub calls: Vec<(&'static str, &'static str)>,
-    pub end: End,
+    pub(crate) calls: Vec<(&'static str, &'static str)>,
+    pub(crate) end: End,
 }
 
-pub const SIGNATURE: &str = "c2lnbmVk";
+pub(crate) const SIGNATURE: &str = "c2lnbmVk";
 
 impl From<&str> for Said {
     fn from(text: &str) -> Self {
@@ -37,13 +37,13 @@ impl From<&str> for Said {
 }
 
 impl Said {
-    pub fn calling(calls: &[(&'static str, &'static str)]) -> Self {
+    pub(crate) fn calling(calls: &[(&'static str, &'static str)]) -> Self {
         Self { calls: calls.into(), ..Self::default() }
     }
 }
 
 impl Format {
-    pub fn body(self, said: &Said) -> Value {
+    pub(crate) fn body(self, said: &Said) -> Value {
         match self {
             Self::OpenAi => openai::body(said),
             Self::Anthropic => anthropic::body(said),
@@ -52,7 +52,7 @@ impl Format {
     }
 
     /// The data of each event. The last is the terminal marker.
-    pub fn events(self, said: &Said) -> Vec<String> {
+    pub(crate) fn events(self, said: &Said) -> Vec<String> {
         let events = match self {
             Self::OpenAi => openai::events(said),
             Self::Anthropic => anthropic::events(said),
@@ -95,7 +95,7 @@ mod openai {
         json!({"id": id, "type": "function", "function": {"name": "weather", "arguments": arguments}})
     }
 
-    pub fn body(said: &Said) -> Value {
+    pub(crate) fn body(said: &Said) -> Value {
         let calls: Vec<_> = said.calls.iter().map(|(id, arguments)| call(id, arguments)).collect();
         let message = json!({
             "role": "assistant", "content": said.text, "refusal": null,
@@ -104,7 +104,7 @@ mod openai {
         json!({"choices": [{"index": 0, "message": message, "finish_reason": reason(said)}], "usage": usage()})
     }
 
-    pub fn events(said: &Said) -> Vec<Value> {
+    pub(crate) fn events(said: &Said) -> Vec<Value> {
         let mut deltas = vec![json!({"role": "assistant", "content": ""})];
         let reasoning = pieces(said.reasoning.unwrap_or_default());
         deltas.extend(reasoning.iter().map(|piece| json!({"reasoning_content": piece})));
@@ -128,7 +128,7 @@ mod openai {
 mod anthropic {
     use super::{End, SIGNATURE, Said, Value, json, object, pieces};
 
-    pub fn body(said: &Said) -> Value {
+    pub(crate) fn body(said: &Said) -> Value {
         let thinking = |text| json!({"type": "thinking", "thinking": text, "signature": SIGNATURE});
         let mut content: Vec<_> = said.reasoning.map(thinking).into_iter().collect();
         content.extend((!said.text.is_empty()).then(|| json!({"type": "text", "text": said.text})));
@@ -148,7 +148,7 @@ mod anthropic {
         json!({"type": "message", "content": content, "stop_reason": reason, "usage": usage})
     }
 
-    pub fn events(said: &Said) -> Vec<Value> {
+    pub(crate) fn events(said: &Said) -> Vec<Value> {
         let mut message = body(said);
         let (content, reason) = (message["content"].take(), message["stop_reason"].take());
         let details = message["usage"]["output_tokens_details"].take();
@@ -219,11 +219,11 @@ mod gemini {
         json!({"candidates": [candidate], "usageMetadata": usage})
     }
 
-    pub fn body(said: &Said) -> Value {
+    pub(crate) fn body(said: &Said) -> Value {
         last(said, &parts(said, vec![said.text.clone()]))
     }
 
-    pub fn events(said: &Said) -> Vec<Value> {
+    pub(crate) fn events(said: &Said) -> Vec<Value> {
         let chunk = |part| json!({"candidates": [{"content": {"parts": [part]}}], "usageMetadata": {"promptTokenCount": 90}});
         let end = last(said, &[json!({"text": ""})]);
         parts(said, pieces(&said.text)).into_iter().map(chunk).chain([end]).collect()
