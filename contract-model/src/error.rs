@@ -153,14 +153,17 @@ impl<E: Into<BoxError>> From<E> for ModelError {
 impl fmt::Display for ModelError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { message, complaint, status, request_id, notes, .. } = &*self.0;
+        if let Some(Complaint { code, param, .. }) = complaint {
+            if let Some(code) = code {
+                write!(f, "{code}: ")?;
+            }
+            // Deeper parts of the path may be keys of the user's.
+            if let Some(field) = param.as_deref().and_then(|path| path.split(['.', '[']).next()) {
+                write!(f, "in `{field}`: ")?;
+            }
+        }
         f.write_str(&excerpt(message.trim(), SHOWN))?;
         let mut facts = Vec::new();
-        if let Some(Complaint { code, param, .. }) = complaint {
-            facts.extend(code.clone());
-            // Deeper parts of the path may be keys of the user's.
-            let field = param.as_deref().and_then(|path| path.split(['.', '[']).next());
-            facts.extend(field.map(|field| format!("in `{}`", excerpt(field, 64))));
-        }
         facts.extend(status.map(|status| format!("HTTP {status}")));
         facts.extend(request_id.as_ref().map(|id| format!("request {}", excerpt(id, 100))));
         if !facts.is_empty() {

@@ -107,7 +107,9 @@ impl Effort {
 
 impl Input for Request {
     fn texts(&self) -> Vec<&str> {
-        let parts = self.turns.iter().flat_map(Turn::parts);
+        // What the model wrote beside a call is not input. It is often its reasoning, marks and all.
+        let has_call = |turn: &Turn| turn.parts().iter().any(|it| matches!(it, Part::ToolCall(_)));
+        let parts = self.turns.iter().filter(|turn| !has_call(turn)).flat_map(Turn::parts);
         let texts = parts.filter_map(|part| match part {
             Part::Text(text) => Some(text.as_str()),
             Part::ToolResult(result) => Some(result.content.as_str()),

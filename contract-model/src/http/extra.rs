@@ -28,7 +28,7 @@ pub(super) fn add(
     let (mut body, mut extra) = (body, extra.clone());
     if api == Api::Responses {
         for (name, path) in MOVED {
-            let Some(value) = extra.remove(name) else { continue };
+            let Some(value) = extra.remove(name).filter(|value| !value.is_null()) else { continue };
             let nested = path.iter().rfold(value, |inner, key| json!({ *key: inner }));
             if let Value::Object(moved) = nested {
                 body = merge(&body, &moved)?.get().into();

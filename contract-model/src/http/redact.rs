@@ -3,8 +3,6 @@
 //! The user's text is all in the request, so it can be taken out by comparing. The model's is not,
 //! so a message is shown only if its status says that the model had written nothing.
 
-use contract_reader::Input;
-
 use crate::error::SHOWN;
 use crate::message::{Media, MediaKind, MediaSource, Part, Turn};
 use crate::{ErrorKind, ModelError, Request};
@@ -27,7 +25,7 @@ pub(super) fn show_what_is_safe(mut error: ModelError, request: &Request) -> Mod
         status => matches!(status, 501 | 503 | 529),
     };
     if is_before_generation {
-        let shown = without_quotes(&complaint.message, &all_text(request));
+        let shown = without_private_words(&complaint.message, &all_text(request));
         if shown.contains(char::is_alphanumeric) {
             details.message = shown;
         }
@@ -37,7 +35,7 @@ pub(super) fn show_what_is_safe(mut error: ModelError, request: &Request) -> Mod
 
 /// `message` without any word that is in `private`, even as a part of a longer one:
 /// `Bad value 'Ada Lovel...' for role` becomes `Bad value '…...' for role`.
-fn without_quotes(message: &str, private: &str) -> String {
+fn without_private_words(message: &str, private: &str) -> String {
     // From one of these on, text may be encoded, as `\u00e9` or `%20` is, and defy comparing.
     let is_plain = |c: char| c.is_ascii() && !matches!(c, '{' | '\\' | '%' | '&');
     let end = message.find(|c| !is_plain(c)).unwrap_or(message.len()).min(SHOWN);
@@ -61,13 +59,16 @@ fn without_quotes(message: &str, private: &str) -> String {
 
 /// Everything of the user's or the model's that is in the request, in lower case.
 fn all_text(request: &Request) -> String {
-    let mut all = request.texts().join("\n");
+    let mut all = request.system.to_string();
     for part in request.turns.iter().flat_map(Turn::parts) {
         match part {
-            Part::Text(_) => {}
+            Part::Text(text) => all.extend(["\n", text]),
             Part::Media(media) => push_media(&mut all, media),
             Part::ToolCall(call) => all.extend(["\n", &call.arguments]),
-            Part::ToolResult(result) => result.media.iter().for_each(|it| push_media(&mut all, it)),
+            Part::ToolResult(result) => {
+                all.extend(["\n", &result.content]);
+                result.media.iter().for_each(|media| push_media(&mut all, media));
+            }
             Part::Opaque(opaque) => all.extend(["\n", &opaque.block.to_string()]),
         }
     }

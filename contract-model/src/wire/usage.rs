@@ -75,7 +75,7 @@ impl From<OpenAiUsage> for Usage {
 fn with_parts_included(mut usage: Usage, total: u64) -> Usage {
     let surplus = total.saturating_sub(usage.total());
     let cache = usage.cached.saturating_add(usage.cache_write);
-    let is_cache_beside = usage.cached > usage.input
+    let is_cache_beside = (total == 0 && usage.cached > usage.input)
         || surplus == cache.saturating_add(usage.reasoning)
         || (surplus == cache && surplus != usage.reasoning);
     if is_cache_beside {
@@ -88,5 +88,7 @@ fn with_parts_included(mut usage: Usage, total: u64) -> Usage {
     let missing = total.saturating_sub(usage.total());
     usage.output += missing;
     usage.reasoning = usage.reasoning.max(missing).min(usage.output);
+    // Azure has counted a prompt of its own as cached, and not as input.
+    usage.cached = usage.cached.min(usage.input);
     usage
 }

@@ -41,6 +41,9 @@ fn each_prefix_reads_its_own_variables() {
         ("openrouter", "OPENROUTER_BASE_URL", "URL/api/v1", "OPENROUTER_API_KEY", "/api/v1/chat/completions", "authorization"),
         ("deepseek", "DEEPSEEK_BASE_URL", "URL", "DEEPSEEK_API_KEY", "/chat/completions", "authorization"),
         ("groq", "GROQ_BASE_URL", "URL", "GROQ_API_KEY", "/openai/v1/chat/completions", "authorization"),
+        ("xai", "XAI_BASE_URL", "URL", "XAI_API_KEY", "/v1/chat/completions", "authorization"),
+        ("mistral", "MISTRAL_BASE_URL", "URL", "MISTRAL_API_KEY", "/v1/chat/completions", "authorization"),
+        ("bedrock", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "URL", "AWS_BEARER_TOKEN_BEDROCK", "/openai/v1/chat/completions", "authorization"),
         ("ollama", "OLLAMA_HOST", "HOST", "OLLAMA_API_KEY", "/v1/chat/completions", "authorization"),
         ("vllm", "VLLM_BASE_URL", "URL/v1", "VLLM_API_KEY", "/v1/chat/completions", "authorization"),
         ("llamacpp", "LLAMACPP_BASE_URL", "URL", "LLAMA_API_KEY", "/v1/chat/completions", "authorization"),
@@ -144,4 +147,13 @@ fn without_its_variable_no_model_is_made_at_start_up() {
         assert!(Model::from_env().unwrap_err().to_string().contains("set CONTRACT_MODEL"));
     };
     requests_of(&[], calls);
+}
+
+#[test]
+fn a_bad_key_blames_its_own_variable() {
+    let calls = async || {
+        let error = Model::from_env().unwrap_err().to_string();
+        assert!(error.contains("OPENAI_API_KEY") && !error.contains("CONTRACT_MODEL"), "{error}");
+    };
+    requests_of(&[("CONTRACT_MODEL", "openai/m"), ("OPENAI_API_KEY", "one\ntwo")], calls);
 }

@@ -4,10 +4,11 @@ use std::fmt::Write;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use contract_runtime::model::ModelError;
+use contract_runtime::model::{ModelError, Retry};
 use contract_runtime::{Contract, ErrorKind};
 use contract_tests::fixtures::rerun_with;
 use contract_tests::server::{Response, Server};
+use serde_json::json;
 use tracing::Event;
 use tracing::field::Field;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
@@ -56,6 +57,108 @@ async fn a_404_points_to_the_base_url_and_the_name_without_the_path_or_query() {
     assert!(!error.contains("hush") && !error.contains("psst"), "{error}");
 }
 
+/// The error that a request with private text gets for this response.
+async fn error_for(response: Response) -> ModelError {
+    let server = Server::script([response]);
+    let model = server.model(OPENAI).with_retry(Retry::default().attempts(1));
+    let error =
+        contract(&model, "Zoë Quixley owes 4711.\nThe key is late.").ask().await.unwrap_err();
+    error.model_error().unwrap().clone()
+}
+
+#[tokio::test]
+async fn an_error_shows_none_of_the_users_or_the_models_text() {
+    let detail =
+        json!({"detail": [{"loc": ["body", "messages", 1], "input": "Quixley owes 4711"}]});
+    for response in [
+        Response::new(422, detail),
+        Response::error(400, "Bad content: 'Zoë Quixley owes 4711.'"),
+        Response::error(400, "input_value='QUIX...ley owes 471', at 4711"),
+        Response::error(400, r"Bad text Zo\u00eb Quixley\nowes"),
+        Response::new(413, "<p>Zo%C3%AB+Quixley</p>"),
+        Response::error(500, "cannot parse the output: Quibble"),
+        Response::error(200, "Quibble"),
+    ] {
+        let error = error_for(response).await;
+        let shown = format!("{error} {error:?}").to_lowercase();
+        assert!(["qui", "zo", "owes", "471"].iter().all(|word| !shown.contains(word)), "{shown}");
+        assert!(error.provider_message().unwrap().to_lowercase().contains("qui"));
+    }
+}
+
+#[tokio::test]
+async fn an_error_still_says_what_is_wrong() {
+    let message = "The value 'Quixley' is not a valid role";
+    let body = json!({"error": {"message": message, "code": "invalid_value", "param": "metadata.Quixley"}});
+    let error = error_for(Response::new(403, &body)).await;
+    assert_eq!(
+        error.to_string(),
+        "invalid_value: in `metadata`: The value '…' is not a valid role (HTTP 403)"
+    );
+    assert_eq!((error.code(), error.provider_message()), (Some("invalid_value"), Some(message)));
+
+    let without_request = ModelError::from_response(400, body.to_string()).to_string();
+    assert_eq!(
+        without_request,
+        "invalid_value: in `metadata`: the server rejected the request (HTTP 400)"
+    );
+}
+
+#[test]
+fn an_overlong_prompt_is_told_from_other_rejections() {
+    for (error, is_too_long) in [
+        (json!({"code": "context_length_exceeded"}), true),
+        (json!({"type": "exceed_context_size_error"}), true),
+        (json!({"type": "too_many_prompt_tokens"}), true),
+        (json!({"message": "prompt is too long: 9 tokens > 8 maximum"}), true),
+        (json!({"message": "This model's maximum context length is 8 tokens."}), true),
+        (
+            json!({"message": "The input token count (9) exceeds the maximum number of tokens allowed"}),
+            true,
+        ),
+        (
+            json!({"message": "Provider returned error", "metadata": {"raw": r#"{"error": {"message": "prompt is too long"}}"#}}),
+            true,
+        ),
+        (json!({"message": "tools[0].name is too long"}), false),
+        (json!({"message": "Bad content: 'my prompt is too long'"}), false),
+    ] {
+        let read = ModelError::from_response(400, json!({"error": error}).to_string());
+        assert_eq!(
+            (read.kind(), read.is_prompt_too_long()),
+            (ErrorKind::Rejected, is_too_long),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_400_may_be_about_the_key_or_a_policy() {
+    for (body, kind) in [
+        (
+            json!({"code": "Client specified an invalid argument", "error": "Incorrect API key provided: x"}),
+            ErrorKind::Auth,
+        ),
+        (json!({"error": {"code": "cyber_policy"}}), ErrorKind::Refused),
+        (
+            json!({"error": {"innererror": {"code": "ResponsibleAIPolicyViolation"}}}),
+            ErrorKind::Refused,
+        ),
+        (
+            json!({"error": {"message": "Output blocked by content filtering policy"}}),
+            ErrorKind::Refused,
+        ),
+    ] {
+        assert_eq!(ModelError::from_response(400, body.to_string()).kind(), kind, "{body}");
+    }
+}
+
+#[tokio::test]
+async fn the_longer_of_two_waits_is_kept() {
+    let busy = Response::error(429, "busy").header("retry-after-ms", 0).header("retry-after", 9000);
+    assert_eq!(error_for(busy).await.retry_after(), Some(seconds(9000)));
+}
+
 #[derive(Clone, Default)]
 struct Lines(Arc<Mutex<Vec<String>>>);
 
@@ -89,4 +192,17 @@ async fn each_resend_is_logged_without_the_providers_text() {
             r#"INFO contract message=sending again model="from_fn" kind=RateLimited wait=2s"#,
         ]
     );
+}
+
+#[tokio::test]
+async fn each_adaptation_is_a_warning() {
+    if rerun_with(&[]).is_some() {
+        return;
+    }
+    let lines = Lines::default();
+    let _guard = tracing::subscriber::set_default(Registry::default().with(lines.clone()));
+    let server = Server::script([Response::error(400, "No seed"), Response::chat("Hi.")]);
+    contract(&server.model(OPENAI), "Hello.").seed(1).ask().await.unwrap();
+    let warning = r#"WARN contract message=adapting the request model="openai/test" adaptation=without `seed`"#;
+    assert!(lines.0.lock().unwrap().contains(&warning.to_owned()), "{:?}", lines.0);
 }

@@ -1,5 +1,6 @@
 //! How a built-in client finds its server, signs in and reports a failure.
 
+mod clouds;
 mod connections;
 mod environment;
 mod errors;

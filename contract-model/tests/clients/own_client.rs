@@ -1,7 +1,7 @@
 //! `Model::from_fn`, with a client of the user's.
 
 use contract_runtime::model::{ModelError, Reply, Request, Stop};
-use contract_runtime::{CallExt, ErrorKind, Model};
+use contract_runtime::{CallExt, ErrorKind, Media, Model, Prompt};
 use contract_tests::server::{Response, Server};
 use serde_json::json;
 
@@ -93,4 +93,18 @@ fn replies_convert_with_their_stop_reasons_calls_and_errors() {
         assert_eq!(Reply::from_openai(&body).unwrap_err().kind(), kind);
     }
     assert_eq!(Request::default().to_openai("m").unwrap()["messages"][0]["role"], "user");
+}
+
+#[tokio::test]
+async fn a_request_that_cannot_be_converted_is_an_error_under_anyhow_and_keeps_its_kind() {
+    fn body(request: &Request) -> anyhow::Result<String> {
+        Ok(request.to_openai("m")?.to_string())
+    }
+    let own = Model::from_fn(async |request| {
+        assert!(body(&request).is_err());
+        Ok(request.to_openai("m")?.to_string())
+    });
+    let video = Prompt::new().user(Media::bytes("video/mp4", "mp4"));
+    let error = contract(&own, "").conversation(video).ask().await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Config);
 }

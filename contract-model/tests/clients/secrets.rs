@@ -77,7 +77,8 @@ async fn headers_and_the_query_are_secrets_too() {
     let server = Server::with(|request| Response::error(403, &format!("{request:?}")));
     let builder = Model::builder(OPENAI).api_key("").header("x-token", "Basic hush-header");
     let model = builder.base_url(format!("{}/v1?code=hush-query", server.url())).build().unwrap();
-    let error = ask(&model).await.unwrap_err().to_string();
+    let error = ask(&model).await.unwrap_err();
+    let error = error.model_error().unwrap().provider_message().unwrap();
 
     assert!(error.contains("x-token") && !error.contains("hush"), "{error}");
     assert_eq!(server.requests()[0].path, "/v1/chat/completions?code=hush-query");

@@ -1,12 +1,13 @@
 //! Servers that speak `OpenAI`'s format, each in its own way.
 
 use contract_runtime::ErrorKind;
+use contract_runtime::model::{Request, Usage};
 use contract_tests::fixtures::{ADA, ada};
 use contract_tests::server::{Response, Server};
 use serde_json::json;
 
 use crate::formats::{End, Format, Said};
-use crate::{Case, cases_of, chat, person, weather};
+use crate::{Case, cases_of, chat, person, send, weather};
 
 #[tokio::test]
 async fn content_may_be_a_list_of_parts() {
@@ -117,4 +118,73 @@ async fn deepseek_gets_reasoning_with_every_call() {
         case.run_on(&server.model("deepseek/m"), chat().tools(weather())).await.result.unwrap();
         assert_eq!(server.bodies()[1]["messages"][2]["reasoning_content"], "");
     }
+}
+
+#[tokio::test]
+async fn perplexity_sends_a_delta_and_a_message_and_no_last_marker() {
+    let choice = |delta, message, reason: Option<&str>| {
+        let choice = json!({"delta": {"content": delta}, "message": {"content": message}, "finish_reason": reason});
+        json!({"choices": [choice]})
+    };
+    for case in cases_of(Format::OpenAi) {
+        let response = if case.streams {
+            Response::events([choice("Hi", "Hi", None), choice(".", "Hi.", Some("stop"))])
+        } else {
+            Response::new(200, choice("", "Hi.", Some("stop")))
+        };
+        let run = case.run(chat(), [response]).await;
+        assert_eq!((run.result.unwrap().as_str(), run.sent.len()), ("Hi.", 1));
+    }
+}
+
+#[tokio::test]
+async fn counts_that_stand_beside_the_totals_are_put_inside_them() {
+    // Input, cached, output, reasoning and total as sent; then the first four as they are read.
+    for (sent, read) in [
+        ([100, 60, 30, 20, 130], [100, 60, 30, 20]),
+        ([468, 467, 77, 582, 1127], [468, 467, 659, 582]),
+        ([80, 20, 20, 30, 150], [100, 20, 50, 30]),
+        ([35, 0, 12, 0, 109], [35, 0, 74, 62]),
+        ([7, 163, 1, 0, 8], [7, 7, 1, 0]),
+        ([7, 163, 1, 9, 0], [170, 163, 10, 9]),
+    ] {
+        let usage = json!({
+            "prompt_tokens": sent[0], "prompt_tokens_details": {"cached_tokens": sent[1]},
+            "completion_tokens": sent[2], "completion_tokens_details": {"reasoning_tokens": sent[3]},
+            "total_tokens": sent[4],
+        });
+        let body = json!({"choices": [{"message": {"content": "Hi."}}], "usage": usage});
+        let server = Server::script([Response::new(200, body)]);
+        let reply = send(&server.model("xai/m"), &Request::default()).await.unwrap();
+        let Usage { input, cached, output, reasoning, .. } = reply.usage;
+        assert_eq!([input, cached, output, reasoning], read);
+    }
+}
+
+#[tokio::test]
+async fn an_error_after_length_is_still_a_cut_off() {
+    let case = Case { format: Format::OpenAi, streams: true };
+    let cut = json!({"choices": [{"delta": {"content": "Hal"}, "finish_reason": "length"}]});
+    let error = json!({"error": {"code": 400, "message": "Token limit reached"}});
+    let run = case.run(chat().tries(0), [Response::events([cut, error])]).await;
+    assert_eq!(run.result.unwrap_err().kind(), ErrorKind::Truncated);
+}
+
+#[tokio::test]
+async fn mistral_takes_over_after_a_tool_with_ids_and_turns_that_it_accepts() {
+    let case = Case { format: Format::OpenAi, streams: false };
+    let calls = case.reply(Said::calling(&[("call_one", "{}"), ("call_two", "{}")]));
+    let first = Server::script([calls, Response::error(402, "Pay")]);
+    let second = Server::script([case.reply(""), case.reply(ADA)]);
+    let model = first.model("openai/m").or(second.model("mistral/m"));
+    case.run_on(&model, person().seed(7).tools(weather())).await.result.unwrap();
+
+    let body = &second.bodies()[1];
+    let messages = body["messages"].as_array().unwrap();
+    let ids = [0, 1].map(|n| messages[2]["tool_calls"][n]["id"].as_str().unwrap());
+    assert_eq!(ids, [3, 4].map(|n| messages[n]["tool_call_id"].as_str().unwrap()));
+    assert_ne!(ids[0], ids[1]);
+    assert!(ids.iter().all(|id| id.len() == 9 && id.chars().all(char::is_alphanumeric)), "{ids:?}");
+    assert_eq!(messages[5]["role"], "assistant");
+    assert!(body["random_seed"].is_u64() && body.get("seed").is_none());
 }

@@ -7,6 +7,7 @@ pub(crate) enum Format {
     OpenAi,
     Anthropic,
     Gemini,
+    Responses,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -43,20 +44,29 @@ impl Said {
 }
 
 impl Format {
+    /// The events that come before any that says why the reply ended.
+    pub(crate) fn unfinished_events(self, said: &Said) -> Vec<String> {
+        let mut events = self.events(said);
+        events.truncate(events.len() - if self == Self::OpenAi { 3 } else { 1 });
+        events
+    }
+
     pub(crate) fn body(self, said: &Said) -> Value {
         match self {
             Self::OpenAi => openai::body(said),
             Self::Anthropic => anthropic::body(said),
             Self::Gemini => gemini::body(said),
+            Self::Responses => responses::body(said),
         }
     }
 
-    /// The data of each event. The last is the terminal marker.
+    /// The data of each event. The last is the terminal marker, if the format has one.
     pub(crate) fn events(self, said: &Said) -> Vec<String> {
         let events = match self {
             Self::OpenAi => openai::events(said),
             Self::Anthropic => anthropic::events(said),
             Self::Gemini => gemini::events(said),
+            Self::Responses => responses::events(said),
         };
         let done = (self == Self::OpenAi).then(|| "[DONE]".to_owned());
         events.iter().map(Value::to_string).chain(done).collect()
@@ -86,7 +96,7 @@ mod openai {
 
     fn usage() -> Value {
         json!({
-            "prompt_tokens": 100, "prompt_tokens_details": {"cached_tokens": 60},
+            "prompt_tokens": 100, "prompt_tokens_details": {"cached_tokens": 60, "cache_write_tokens": 25},
             "completion_tokens": 30, "completion_tokens_details": {"reasoning_tokens": 20},
         })
     }
@@ -227,5 +237,64 @@ mod gemini {
         let chunk = |part| json!({"candidates": [{"content": {"parts": [part]}}], "usageMetadata": {"promptTokenCount": 90}});
         let end = last(said, &[json!({"text": ""})]);
         parts(said, pieces(&said.text)).into_iter().map(chunk).chain([end]).collect()
+    }
+}
+
+pub(crate) mod responses {
+    use super::{End, SIGNATURE, Said, Value, json, pieces};
+
+    pub(crate) fn body(said: &Said) -> Value {
+        let mut output = Vec::new();
+        if let Some(text) = said.reasoning {
+            let summary = json!([{"type": "summary_text", "text": text}]);
+            output.push(
+                json!({"type": "reasoning", "summary": summary, "encrypted_content": SIGNATURE}),
+            );
+        }
+        if !said.text.is_empty() {
+            output.push(
+                json!({"type": "message", "content": [{"type": "output_text", "text": said.text}]}),
+            );
+        }
+        output.extend(said.calls.iter().map(|(id, arguments)| {
+            json!({"type": "function_call", "call_id": id, "name": "weather", "arguments": arguments})
+        }));
+        let (status, details) = match said.end {
+            End::Done => ("completed", Value::Null),
+            End::CutOff => ("incomplete", json!({"reason": "max_output_tokens"})),
+            End::Filtered => ("incomplete", json!({"reason": "content_filter"})),
+        };
+        let usage = json!({
+            "input_tokens": 100, "input_tokens_details": {"cached_tokens": 60, "cache_write_tokens": 25},
+            "output_tokens": 30, "output_tokens_details": {"reasoning_tokens": 20},
+        });
+        json!({"status": status, "incomplete_details": details, "output": output, "usage": usage})
+    }
+
+    pub(crate) fn events(said: &Said) -> Vec<Value> {
+        events_of(&body(said))
+    }
+
+    /// The stream that adds up to `response`.
+    pub(crate) fn events_of(response: &Value) -> Vec<Value> {
+        let mut events =
+            vec![json!({"type": "response.created", "response": {"status": "in_progress"}})];
+        for (index, item) in response["output"].as_array().unwrap().iter().enumerate() {
+            let event = |kind, field: &str, value| json!({"type": format!("response.{kind}"), "output_index": index, field: value});
+            let start = json!({"type": item["type"], "phase": item["phase"]});
+            events.push(event("output_item.added", "item", start));
+            for (kind, text) in [
+                ("reasoning_summary_text.delta", &item["summary"][0]["text"]),
+                ("output_text.delta", &item["content"][0]["text"]),
+                ("function_call_arguments.delta", &item["arguments"]),
+            ] {
+                let deltas = pieces(text.as_str().unwrap_or_default()).into_iter();
+                events.extend(deltas.map(|delta| event(kind, "delta", delta.into())));
+            }
+            events.push(event("output_item.done", "item", item.clone()));
+        }
+        let kind = format!("response.{}", response["status"].as_str().unwrap());
+        events.push(json!({"type": kind, "response": response}));
+        events
     }
 }

@@ -2,15 +2,20 @@
 
 mod adapting;
 mod compatibles;
+mod effort;
 mod formats;
+mod media;
 mod reasoning;
 mod replies;
 mod requests;
+mod responses;
 mod schemas;
 mod streams;
 mod tools;
 
-use contract_runtime::model::ModelBuilder;
+use std::sync::Arc;
+
+use contract_runtime::model::{ModelBuilder, ModelError, Reply, Request, SendOptions};
 use contract_runtime::tools::{FnTool, from_fn};
 use contract_runtime::{CallExt, Contract, Event, Model, Report, Result};
 use contract_tests::fixtures::Person;
@@ -31,7 +36,8 @@ struct Case {
 
 /// Every case. Each is printed as it starts, for when it fails.
 fn cases() -> impl Iterator<Item = Case> {
-    let formats = [Format::OpenAi, Format::Anthropic, Format::Gemini].into_iter();
+    let formats =
+        [Format::OpenAi, Format::Anthropic, Format::Gemini, Format::Responses].into_iter();
     let cases = formats.flat_map(|format| [false, true].map(|streams| Case { format, streams }));
     cases.inspect(|case| println!("{case:?}"))
 }
@@ -42,11 +48,11 @@ fn cases_of(format: Format) -> impl Iterator<Item = Case> {
 
 impl Case {
     fn name(self) -> &'static str {
-        self.pick(["openai/test", "anthropic/test", "gemini/test"])
+        self.pick(["openai/test", "anthropic/test", "gemini/test", "openai-responses/test"])
     }
 
-    /// What holds for this format, of `OpenAI`'s, Anthropic's and Gemini's.
-    fn pick<T>(self, choices: [T; 3]) -> T {
+    /// What holds for this format, of Chat Completions, Anthropic's, Gemini's and Responses.
+    fn pick<T>(self, choices: [T; 4]) -> T {
         choices.into_iter().nth(self.format as usize).unwrap()
     }
 
@@ -117,6 +123,11 @@ struct Run<T> {
     seen: Vec<Option<Value>>,
     /// The body of each request.
     sent: Vec<Value>,
+}
+
+/// Gets one reply, without the loop.
+async fn send(model: &Model, request: &Request) -> Result<Reply, ModelError> {
+    model.send(&Arc::new(request.clone()), SendOptions::default()).await.reply
 }
 
 fn chat() -> Contract<'static, String> {

@@ -29,6 +29,7 @@ async fn it_is_echoed_with_its_calls_and_survives_a_stored_conversation() {
                 json!({"type": "thinking", "thinking": "Let me think.", "signature": SIGNATURE}),
             ),
             ("/contents/1/parts/0", json!({"functionCall": call, "thoughtSignature": SIGNATURE})),
+            ("/input/2/encrypted_content", json!(SIGNATURE)),
         ]);
         assert_eq!(first.sent[1].pointer(place), Some(&expected));
         assert_eq!(second.sent[0].pointer(place), Some(&expected));
@@ -84,12 +85,40 @@ async fn openrouter_gets_its_streamed_details_back_whole() {
 
 #[tokio::test]
 async fn a_signature_that_is_refused_is_left_out() {
-    for case in cases().filter(|case| case.format != Format::OpenAi) {
-        let refusal = Response::error(400, "Invalid `signature` in `thinking` block");
+    for case in cases() {
+        let refusal = Response::error(
+            400,
+            case.pick([
+                "messages.2: property 'reasoning_content' is unsupported",
+                "Invalid `signature` in `thinking` block",
+                "Function call is missing a thought_signature",
+                "Invalid 'input[2].encrypted_content'",
+            ]),
+        );
         let replies = [case.reply(thoughtful_call()), refusal, case.reply("Wet.")];
         let run = case.run(chat().tools(weather()), replies).await;
 
         assert_eq!((run.result.unwrap().as_str(), run.report.tool_calls.len()), ("Wet.", 2));
         assert!(!run.sent[2].to_string().contains(SIGNATURE));
+        assert!(!run.sent[2].to_string().contains("Let me think."));
+    }
+}
+
+#[tokio::test]
+async fn reasoning_and_each_calls_signature_go_back_through_chat_completions() {
+    for case in cases_of(Format::OpenAi) {
+        let extra = json!({"google": {"thought_signature": SIGNATURE}});
+        let function = json!({"name": "weather", "arguments": "{}"});
+        let calls = json!([
+            {"type": "function", "id": "a", "function": function, "extra_content": extra},
+            {"type": "function", "id": "b", "function": function},
+        ]);
+        let message =
+            json!({"role": "assistant", "content": null, "reasoning": "Hm.", "tool_calls": calls});
+        let replies = [case.raw(&json!({"choices": [{"message": message}]})), case.reply("Wet.")];
+        assert_eq!(
+            case.run(chat().tools(weather()), replies).await.sent[1]["messages"][2],
+            message
+        );
     }
 }

@@ -1,14 +1,14 @@
 //! What goes on the wire.
 
-use contract_runtime::{Contract, ErrorKind, Media, Prompt};
+use contract_runtime::Prompt;
 use contract_tests::server::{KEY, Server};
 use serde_json::{Value, json};
 
 use crate::formats::Format;
 use crate::{Case, cases, cases_of, chat};
 
-fn turns(case: Case, body: &Value) -> &[Value] {
-    let turns = body[case.pick(["messages", "messages", "contents"])].as_array().unwrap();
+pub(crate) fn turns(case: Case, body: &Value) -> &[Value] {
+    let turns = body[case.pick(["messages", "messages", "contents", "input"])].as_array().unwrap();
     &turns[usize::from(turns[0]["role"] == "system")..]
 }
 
@@ -34,8 +34,17 @@ async fn the_least_request_has_nothing_that_was_not_asked_for() {
                 "systemInstruction": {"parts": [{"text": system}]},
                 "contents": [{"role": "user", "parts": [{"text": "Hello."}]}],
                 "generationConfig": {},
-            }),
-        ]);
+            }), json!({
+                "model": "test",
+                "store": false,
+                "prompt_cache_options": {"mode": "explicit"},
+                "input": [
+                    {"type": "message", "role": "system", "content": [
+                        {"type": "input_text", "text": system, "prompt_cache_breakpoint": {"mode": "explicit"}},
+                    ]},
+                    {"type": "message", "role": "user", "content": [{"type": "input_text", "text": "Hello."}]},
+                ],
+            })]);
         if case.streams && case.format != Format::Gemini {
             expected["stream"] = true.into();
         }
@@ -46,12 +55,20 @@ async fn the_least_request_has_nothing_that_was_not_asked_for() {
 
         let verb = if case.streams { "streamGenerateContent?alt=sse" } else { "generateContent" };
         let gemini = format!("/v1beta/models/test:{verb}");
-        assert_eq!(request.path, case.pick(["/chat/completions", "/v1/messages", &gemini]));
-        let key = request.header(case.pick(["authorization", "x-api-key", "x-goog-api-key"]));
-        assert_eq!(key.unwrap(), case.pick(["Bearer ", "", ""]).to_owned() + KEY);
+        assert_eq!(
+            request.path,
+            case.pick(["/chat/completions", "/v1/messages", &gemini, "/responses"])
+        );
+        let key = request.header(case.pick([
+            "authorization",
+            "x-api-key",
+            "x-goog-api-key",
+            "authorization",
+        ]));
+        assert_eq!(key.unwrap(), case.pick(["Bearer ", "", "", "Bearer "]).to_owned() + KEY);
         assert_eq!(
             request.header("anthropic-version"),
-            case.pick([None, Some("2023-06-01"), None])
+            case.pick([None, Some("2023-06-01"), None, None])
         );
         assert_eq!(request.header("content-type"), Some("application/json"));
     }
@@ -65,9 +82,14 @@ async fn sampling_options_go_under_each_formats_names() {
         let options = body.get("generationConfig").unwrap_or(body);
 
         assert_eq!(options["temperature"], 0.25);
-        assert_eq!(options["seed"].as_u64(), case.pick([Some(7), None, Some(7)]));
+        assert_eq!(options["seed"].as_u64(), case.pick([Some(7), None, Some(7), None]));
         assert_eq!(
-            options[case.pick(["max_completion_tokens", "max_tokens", "maxOutputTokens"])],
+            options[case.pick([
+                "max_completion_tokens",
+                "max_tokens",
+                "maxOutputTokens",
+                "max_output_tokens"
+            ])],
             50
         );
     }
@@ -81,7 +103,7 @@ async fn turns_alternate_from_a_users_to_a_users_and_none_is_empty() {
         let run = case.run(chat().conversation(&prompt), [case.reply("Hi.")]).await;
         let turns = turns(case, &run.sent[0]);
 
-        let roles = ["user", case.pick(["assistant", "assistant", "model"])];
+        let roles = ["user", case.pick(["assistant", "assistant", "model", "assistant"])];
         assert_eq!(turns.len(), 7);
         assert!(turns.iter().zip(roles.iter().cycle()).all(|(turn, role)| turn["role"] == *role));
         let joined = turns[2].to_string();
@@ -99,74 +121,6 @@ async fn anthropic_caches_all_but_the_last_turn() {
         let marked: Vec<_> =
             turns.map(|turn| turn["content"][0]["cache_control"].is_object()).collect();
         assert_eq!(marked, [false, true, false]);
-    }
-}
-
-#[tokio::test]
-async fn images_and_pdfs_go_as_bytes_or_by_address() {
-    for case in cases() {
-        let server = Server::script([case.reply("Hi.")]);
-        let url = format!("{}/cat.png", server.url());
-        let prompt = Prompt::new()
-            .user(Media::bytes("image/png", "png"))
-            .user(Media::url("image/png", &url))
-            .user(Media::bytes("application/pdf", "pdf"))
-            .user("What are these?");
-        case.run_on(&server.model(case.name()), chat().conversation(prompt)).await.result.unwrap();
-
-        let file =
-            json!({"filename": "document.pdf", "file_data": "data:application/pdf;base64,cGRm"});
-        let source = |kind, data| json!({"type": "base64", "media_type": kind, "data": data});
-        let expected = case.pick([
-            json!([
-                {"type": "image_url", "image_url": {"url": "data:image/png;base64,cG5n"}},
-                {"type": "image_url", "image_url": {"url": url}},
-                {"type": "file", "file": file},
-                {"type": "text", "text": "What are these?"},
-            ]),
-            json!([
-                {"type": "image", "source": source("image/png", "cG5n")},
-                {"type": "image", "source": {"type": "url", "url": url}},
-                {"type": "document", "source": source("application/pdf", "cGRm")},
-                {"type": "text", "text": "What are these?"},
-            ]),
-            json!([
-                {"inlineData": {"mimeType": "image/png", "data": "cG5n"}},
-                {"fileData": {"mimeType": "image/png", "fileUri": url}},
-                {"inlineData": {"mimeType": "application/pdf", "data": "cGRm"}},
-                {"text": "What are these?"},
-            ]),
-        ]);
-        let [body] = &server.bodies()[..] else { panic!("the image must not be fetched") };
-        assert_eq!(turns(case, body)[0][case.pick(["content", "content", "parts"])], expected);
-    }
-}
-
-#[tokio::test]
-async fn media_as_an_argument_is_a_part_and_not_text() {
-    for case in cases() {
-        let photo = Media::bytes("image/png", "png");
-        let contract = Contract::<String>::new("Describe.").input("photo", &photo);
-        let sent = case.run(contract, [case.reply("Hi.")]).await.sent[0].to_string();
-
-        assert_eq!(sent.matches("cG5n").count(), 1);
-        assert!(sent.contains(case.pick([r#""image_url":"#, r#""source":"#, r#""inlineData":"#])));
-    }
-}
-
-#[tokio::test]
-async fn openai_cannot_fetch_a_pdf_and_says_so() {
-    for case in cases_of(Format::OpenAi) {
-        let server = Server::script([case.reply("Hi.")]);
-        let pdf = Media::url("application/pdf", server.url());
-        let contract = chat().conversation(Prompt::new().user(pdf));
-        let run = case.run_on(&server.model(case.name()), contract.clone()).await;
-
-        assert_eq!(
-            (run.result.unwrap_err().kind(), server.requests().len()),
-            (ErrorKind::Config, 0)
-        );
-        case.run_on(&server.model("openrouter/a/b"), contract).await.result.unwrap();
     }
 }
 

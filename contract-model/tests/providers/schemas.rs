@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use contract_runtime::Contract;
 use contract_tests::fixtures::{ADA, TOO_OLD, ada};
-use contract_tests::server::{Response, Server};
+use contract_tests::server::Server;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,25 +12,26 @@ use serde_json::{Value, json};
 use crate::formats::{Format, Said};
 use crate::{Case, cases, cases_of, person, weather};
 
-fn schema(case: Case, body: &Value) -> Option<&Value> {
+pub(crate) fn schema(case: Case, body: &Value) -> Option<&Value> {
     body.pointer(case.pick([
         "/response_format/json_schema/schema",
         "/output_config/format/schema",
         "/generationConfig/responseJsonSchema",
+        "/text/format/schema",
     ]))
 }
 
 #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
 #[schemars(rename = "Page<{T}> of things")]
-struct Page<T> {
+pub(crate) struct Page<T> {
     title: String,
     description: T,
     author: u8,
 }
 
-const PAGE: &str = r#"{"title": "T", "description": true, "author": 1}"#;
+pub(crate) const PAGE: &str = r#"{"title": "T", "description": true, "author": 1}"#;
 
-fn page() -> Contract<'static, Page<bool>> {
+pub(crate) fn page() -> Contract<'static, Page<bool>> {
     Contract::new("Extract the page.").conversation("A page.")
 }
 
@@ -50,8 +51,7 @@ async fn it_goes_in_each_formats_envelope_with_its_fields_as_declared() {
         let (field, envelope) = case.pick([
             ("response_format", json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}})),
             ("output_config", json!({"format": {"type": "json_schema", "schema": schema}})),
-            ("generationConfig", json!({"responseMimeType": "application/json", "responseJsonSchema": schema})),
-        ]);
+            ("generationConfig", json!({"responseMimeType": "application/json", "responseJsonSchema": schema})), ("text", json!({"format": {"type": "json_schema", "name": "answer", "strict": true, "schema": schema}}))]);
         assert_eq!(body[field], envelope);
     }
 }
@@ -71,7 +71,7 @@ async fn a_map_is_never_closed() {
 async fn a_root_that_is_no_object_is_wrapped_where_it_must_be() {
     for case in cases() {
         let wrapped = r#"{"value": [1, 2]}"#;
-        let reply = case.reply(case.pick([wrapped, wrapped, "[1, 2]"]));
+        let reply = case.reply(case.pick([wrapped, wrapped, "[1, 2]", wrapped]));
         let run = case
             .run(Contract::<Vec<u8>>::new("Count.").conversation("Two.").tries(0), [reply])
             .await;
@@ -79,29 +79,8 @@ async fn a_root_that_is_no_object_is_wrapped_where_it_must_be() {
         assert_eq!(run.result.unwrap(), [1, 2]);
         assert_eq!(
             schema(case, &run.sent[0]).unwrap()["type"],
-            case.pick(["object", "object", "array"])
+            case.pick(["object", "object", "array", "object"])
         );
-    }
-}
-
-#[tokio::test]
-async fn a_schema_that_is_refused_is_not_sent_again_and_others_still_are() {
-    for case in cases() {
-        for (status, complaint) in [(400, "Invalid schema"), (500, "failed to compile pattern")] {
-            let refusal = Response::error(status, complaint);
-            let server =
-                Server::script([refusal, case.reply(ADA), case.reply(ADA), case.reply(PAGE)]);
-            let model = server.model(case.name());
-            for _ in 0..2 {
-                assert_eq!(case.run_on(&model, person().tries(0)).await.result.unwrap(), ada());
-            }
-            case.run_on(&model, page()).await.result.unwrap();
-
-            let sent: Vec<_> =
-                server.bodies().iter().map(|it| schema(case, it).is_some()).collect();
-            assert_eq!(sent, [true, false, false, true]);
-            assert!(server.requests()[1].body.contains("age"), "the prompt describes the answer");
-        }
     }
 }
 

@@ -18,11 +18,9 @@ fn streamed() -> impl Iterator<Item = Case> {
     cases().filter(|case| case.streams)
 }
 
-/// A stream of [`TEXT`] without its terminal marker.
+/// A stream of [`TEXT`] that does not say why it ended.
 fn unfinished(case: Case) -> Vec<String> {
-    let mut events = case.format.events(&TEXT.into());
-    events.pop();
-    events
+    case.format.unfinished_events(&TEXT.into())
 }
 
 #[tokio::test]
@@ -103,7 +101,9 @@ async fn a_broken_stream_is_thrown_away_and_sent_again() {
 async fn no_part_of_a_stream_passes_for_the_whole() {
     for case in streamed() {
         let bytes = case.reply("Hi.").body();
-        let lengths = 0..bytes.trim_ascii_end().len();
+        // In Chat Completions, the reply is whole once it has a reason for its end.
+        let reason = String::from_utf8_lossy(&bytes).find(r#""finish_reason":"stop""#);
+        let lengths = 0..reason.unwrap_or(bytes.trim_ascii_end().len());
         let server =
             Server::script(lengths.clone().map(|length| Response::chunks([&bytes[..length]])));
         let model = server.model(case.name()).with_retry(Retry::default().attempts(1));
@@ -131,6 +131,7 @@ async fn a_quiet_stream_times_out_whatever_its_heartbeat() {
             json!({"choices": [{"delta": {"content": ""}}]}),
             json!({"type": "ping"}),
             json!({"candidates": [{"content": {"parts": [{"text": ""}]}}]}),
+            json!({"type": "keepalive"}),
         ]);
         for heartbeat in [String::new(), ": keep-alive\n\n".into(), format!("data: {empty}\n\n")] {
             let quiet =
@@ -187,6 +188,7 @@ async fn an_endless_event_or_reply_is_refused_once() {
             json!({"choices": [{"delta": {"reasoning": much}}]}),
             json!({"type": "content_block_delta", "delta": {"partial_json": much}}),
             json!({"candidates": [{"content": {"parts": [{"text": much, "thought": true}]}}]}),
+            json!({"type": "response.reasoning_text.delta", "delta": much}),
         ]);
         for chunk in [much.clone(), format!("data: {much}\n"), format!("data: {thought}\n\n")] {
             let run =

@@ -25,11 +25,11 @@ fn all(body: &Value, key: &str) -> Vec<String> {
 
 /// The ids of the calls in a request, once it is clear that each has one result.
 fn answered_ids(case: Case, body: &Value) -> Vec<String> {
-    let mut calls = all(body, "id");
+    let mut calls = all(body, case.pick(["id", "id", "id", "call_id"]));
     let results = match case.format {
         Format::OpenAi => all(body, "tool_call_id"),
         Format::Anthropic => all(body, "tool_use_id"),
-        Format::Gemini => calls.split_off(calls.len() / 2),
+        Format::Gemini | Format::Responses => calls.split_off(calls.len() / 2),
     };
     assert_eq!(calls, results);
     calls
@@ -43,9 +43,10 @@ async fn a_tool_is_declared_with_its_parameters() {
             "/tools/0/function",
             "/tools/0",
             "/tools/0/functionDeclarations/0",
+            "/tools/0",
         ]));
-        let parameters =
-            &tool.unwrap()[case.pick(["parameters", "input_schema", "parametersJsonSchema"])];
+        let parameters = &tool.unwrap()
+            [case.pick(["parameters", "input_schema", "parametersJsonSchema", "parameters"])];
 
         assert_eq!(all(&body["tools"], "name"), ["weather"]);
         assert_eq!(tool.unwrap()["description"], "Look outside.");
@@ -99,11 +100,17 @@ async fn calls_that_come_together_are_answered_together() {
                     {"functionResponse": {"id": "a", "name": "weather", "response": {"output": "rain in Oslo"}}},
                     {"functionResponse": {"id": "b", "name": "weather", "response": {"error": "sunk"}}},
                 ]},
-            ]),
-        ]);
-        let turns =
-            run.sent[1][case.pick(["messages", "messages", "contents"])].as_array().unwrap();
-        assert_eq!(json!(turns[case.pick([2, 1, 1])..]), expected);
+            ]), json!([
+                {"type": "message", "role": "assistant", "content": "Let me look."},
+                {"type": "function_call", "call_id": "a", "name": "weather", "arguments": OSLO},
+                {"type": "function_call", "call_id": "b", "name": "weather", "arguments": ATLANTIS},
+                {"type": "function_call_output", "call_id": "a", "output": "rain in Oslo"},
+                {"type": "function_call_output", "call_id": "b", "output": "Error: sunk"},
+            ])]);
+        let turns = run.sent[1][case.pick(["messages", "messages", "contents", "input"])]
+            .as_array()
+            .unwrap();
+        assert_eq!(json!(turns[case.pick([2, 1, 1, 2])..]), expected);
     }
 }
 
@@ -120,8 +127,12 @@ async fn a_remedy_keeps_the_tools_forbids_calls_and_leaves_none_unanswered() {
                 "/tool_choice",
                 "/tool_choice/type",
                 "/toolConfig/functionCallingConfig/mode",
+                "/tool_choice",
             ]);
-            assert_eq!(remedy.pointer(choice).unwrap(), case.pick(["none", "none", "NONE"]));
+            assert_eq!(
+                remedy.pointer(choice).unwrap(),
+                case.pick(["none", "none", "NONE", "none"])
+            );
             assert_eq!(remedy["tools"], run.sent[0]["tools"]);
             assert_eq!(answered_ids(case, remedy), ["a", "b"]);
         }
@@ -157,8 +168,7 @@ async fn a_call_in_a_cut_off_reply_never_runs() {
 async fn a_request_that_is_sent_again_runs_no_tool_again() {
     for case in cases() {
         let calls = || case.reply(Said::calling(&[("a", OSLO)]));
-        let mut events = case.format.events(&Said::calling(&[("a", OSLO)]));
-        events.pop();
+        let events = case.format.unfinished_events(&Said::calling(&[("a", OSLO)]));
         let broken = if case.streams { Response::events(events) } else { calls().cut() };
         let replies = [broken, calls(), Response::reset(), case.reply("Wet.")];
         let run = case.run(chat().tools(weather()), replies).await;

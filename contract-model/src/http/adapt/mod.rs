@@ -9,11 +9,12 @@ mod spoiled;
 
 use std::mem::discriminant;
 
+use bytes::Bytes;
 pub(super) use memory::Memory;
 
 use super::endpoint::Endpoint;
 use crate::wire::Outgoing;
-use crate::{Adaptation, Deltas, ModelError, Provider, Reply, Request, TARGET, Usage};
+use crate::{Adaptation, Deltas, ErrorKind, ModelError, Provider, Reply, Request, TARGET, Usage};
 
 /// The most adaptations that are tried for one request.
 const MAX_ADAPTATIONS: usize = 10;
@@ -28,7 +29,9 @@ pub(super) async fn complete(
     let mut adaptations = memory.recall(&unadapted, extra);
     let recalled = adaptations.clone();
     let mut wasted = Usage::default();
-    let mut tries_left = MAX_ADAPTATIONS;
+    // The body whose 500 was found to last.
+    let mut failing_body: Option<Bytes> = None;
+    let mut tries = 0;
     loop {
         let outgoing = endpoint.outgoing(request, &adaptations, deltas.is_some())?;
         let next = match endpoint.exchange(&outgoing, deltas).await {
@@ -38,15 +41,25 @@ pub(super) async fn complete(
             }
             Ok(answer) => {
                 memory.succeeded(&unadapted, extra, &recalled, &adaptations);
-                if adaptations != recalled {
-                    let first = endpoint.outgoing(request, &recalled, deltas.is_some())?;
-                    memory.forget_failures(&endpoint.body(&first).unwrap_or_default());
+                if let Some(body) = failing_body {
+                    memory.forget_failures(&body);
                 }
                 let usage = answer.reply.usage + wasted;
                 return Ok(Reply { usage, adaptations, ..answer.reply });
             }
-            Err(error) if tries_left == 0 => return Err(error),
-            Err(error) => cure(endpoint, &outgoing, &error).ok_or(error)?,
+            Err(error) if tries >= MAX_ADAPTATIONS => return Err(error),
+            Err(error) => {
+                let Some(cure) = cure(endpoint, &outgoing, &error) else { return Err(error) };
+                // Some servers answer 500 when a schema or a chat template fails, but most 500s pass.
+                if error.kind() == ErrorKind::Transport && failing_body.is_none() {
+                    let body = endpoint.body(&outgoing)?;
+                    if !memory.is_lasting_failure(&body) {
+                        return Err(error);
+                    }
+                    failing_body = Some(body);
+                }
+                cure
+            }
         };
         let model = endpoint.name();
         tracing::warn!(target: TARGET, model, adaptation = %next, "adapting the request");
@@ -54,7 +67,7 @@ pub(super) async fn complete(
             deltas.restart();
         }
         adaptations = with(&adaptations, next);
-        tries_left = tries_left.saturating_sub(1);
+        tries += 1;
     }
 }
 
@@ -66,18 +79,12 @@ fn cure(endpoint: &Endpoint, outgoing: &Outgoing<'_>, error: &ModelError) -> Opt
     }
     let sent = |it: &Outgoing<'_>| Some((it.streams(), endpoint.body(it).ok()?));
     let before = sent(outgoing);
-    let makes_a_difference = |candidate: &Adaptation| {
+    candidates.into_iter().find(|candidate| {
         let adaptations = with(outgoing.adaptations, candidate.clone());
         let adapted = endpoint.outgoing(outgoing.request, &adaptations, outgoing.is_listened_to);
         let after = adapted.ok().and_then(|adapted| sent(&adapted));
         after.is_some() && after != before
-    };
-    let cure = candidates.into_iter().find(makes_a_difference)?;
-    // Some servers answer 500 when a schema or a chat template fails, but most 500s pass.
-    if refusal::may_pass(error) && !endpoint.memory.is_lasting_failure(&before?.1) {
-        return None;
-    }
-    Some(cure)
+    })
 }
 
 /// `adaptations` and `next`, without those that it replaces.

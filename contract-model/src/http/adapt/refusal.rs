@@ -25,7 +25,6 @@ const EARLIER_REASONING: &[&str] = &[
     "thought_signature",
     "encrypted_content",
     "invalid_encrypted_content",
-    "reasoning",
     "reasoning_content",
     "reasoning_details",
     "extra_content",
@@ -53,11 +52,6 @@ const ADDED_FIELDS: [&[&str]; 4] = [
 
 /// No model's cap on its output is lower, so a lower number in an error is something else.
 const SMALLEST_CAP: u32 = 1024;
-
-/// Whether the error may be the server's own trouble, and no refusal.
-pub(super) fn may_pass(error: &ModelError) -> bool {
-    error.kind() == ErrorKind::Transport
-}
 
 /// The adaptations that may cure `error`, from the likeliest. Some may change nothing.
 pub(super) fn candidates(
@@ -90,7 +84,7 @@ pub(super) fn candidates(
         (mentions.first(SCHEMA), Adaptation::NoSchema),
         (mentions.first(SYSTEM_TURN), Adaptation::NoSystemTurn),
         (mentions.first(STREAM), Adaptation::NoStream),
-        (mentions.first(EARLIER_REASONING), Adaptation::NoEarlierReasoning),
+        (earlier_reasoning(&mentions), Adaptation::NoEarlierReasoning),
     ];
     for (option, _) in outgoing.plain_options() {
         parts.push((mentions.first(&[option]), Adaptation::Without(option.into())));
@@ -112,6 +106,14 @@ pub(super) fn candidates(
         all.push(Adaptation::NoSchema);
     }
     all
+}
+
+/// `reasoning` and `thinking` each name both an option and a block in an earlier turn. They mean the
+/// block in an error that points into the turns, as "messages.1.content.0.thinking" does.
+fn earlier_reasoning(mentions: &Mentions<'_>) -> Option<usize> {
+    let is_about_turns = mentions.first(&["messages", "input"]).is_some();
+    let block = if is_about_turns { mentions.first(&["reasoning", "thinking"]) } else { None };
+    mentions.first(EARLIER_REASONING).into_iter().chain(block).min()
 }
 
 fn other_api(
@@ -179,7 +181,8 @@ fn other_limit(mentions: &Mentions<'_>, outgoing: &Outgoing<'_>) -> Option<Adapt
     }
 }
 
-/// The words of an error, from the most telling: its `param` from the end, its code, its message.
+/// The words of an error, from the most telling: its `param`, its code and then its message. A path
+/// is read from its end, since `system.0.cache_control` is about `cache_control`.
 struct Mentions<'a>(Vec<&'a str>);
 
 impl<'a> Mentions<'a> {
@@ -187,13 +190,12 @@ impl<'a> Mentions<'a> {
     const MOST_WORDS: usize = 80;
 
     fn of(complaint: &'a Complaint) -> Self {
-        let words = |text: &'a str| {
-            let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-            words.filter(|word| !word.is_empty())
-        };
-        let param = words(complaint.param.as_deref().unwrap_or_default()).rev();
-        let code = words(complaint.code.as_deref().unwrap_or_default());
-        Self(param.chain(code).chain(words(&complaint.message)).take(Self::MOST_WORDS).collect())
+        const IN_PATH: [char; 3] = ['.', '[', ']'];
+        let ends_path = |c: char| !c.is_ascii_alphanumeric() && c != '_' && !IN_PATH.contains(&c);
+        let texts = complaint.param.iter().chain(&complaint.code).chain([&complaint.message]);
+        let paths = texts.flat_map(|text| text.split(ends_path));
+        let words = paths.flat_map(|path| path.rsplit(IN_PATH)).filter(|word| !word.is_empty());
+        Self(words.take(Self::MOST_WORDS).collect())
     }
 
     /// Where one of `names` first stands. `maxOutputTokens` is `max_output_tokens`.

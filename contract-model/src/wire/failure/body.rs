@@ -10,7 +10,7 @@ use crate::wire::json::is_code;
 const PLACES: [&str; 4] = ["/error", "/response/error", "/choices/0/error", "/x_groq/error"];
 
 /// The status that an error inside a 200 response would have had, by a part of its code.
-const STATUSES: [(&str, u16); 11] = [
+const STATUSES: [(&str, u16); 12] = [
     ("rate_limit", 429),
     ("resource_exhausted", 429),
     ("too_many_requests", 429),
@@ -20,6 +20,7 @@ const STATUSES: [(&str, u16); 11] = [
     ("permission_error", 403),
     ("not_found", 404),
     ("request_too_large", 413),
+    ("context_length_exceeded", 400),
     ("invalid_", 400),
     ("image", 400),
 ];

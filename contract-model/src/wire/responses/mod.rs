@@ -9,12 +9,17 @@ mod request;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Format, json};
+use super::{Format, Outgoing, json};
 
 pub(super) const FORMAT: Format = Format {
     write: |outgoing| json::write(outgoing, &request::Body::of(outgoing)?),
     decoder: || Box::<reply::ResponsesDecoder>::default(),
 };
+
+/// The `max_output_tokens` that is sent. Less than 16 is refused.
+fn limit(outgoing: &Outgoing<'_>) -> Option<u32> {
+    outgoing.max_tokens().map(|limit| limit.max(16))
+}
 
 /// The key of an opaque part that holds [`Labels`].
 const LABELS: &str = "labels";

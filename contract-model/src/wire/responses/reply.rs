@@ -176,6 +176,10 @@ impl Decoder for ResponsesDecoder {
         let stop = match self.stop {
             None => return Err(ModelError::transport("the reply has no output")),
             Some(_) if !self.refusal.is_empty() => Stop::Refused(self.refusal),
+            // Ollama calls every response completed.
+            Some(Stop::Done) if fills_limit(&self.reply, outgoing) => {
+                Stop::CutOff { default_limit: None }
+            }
             Some(stop) => stop,
         };
         let opaque = |block| Part::Opaque(Opaque { provider: outgoing.provider.into(), block });
@@ -201,6 +205,10 @@ impl Decoder for ResponsesDecoder {
         }
         Ok(Reply { parts, stop, ..self.reply })
     }
+}
+
+fn fills_limit(reply: &Reply, outgoing: &Outgoing<'_>) -> bool {
+    super::limit(outgoing).is_some_and(|limit| reply.usage.output == u64::from(limit))
 }
 
 /// The item that takes commentary back to the model.

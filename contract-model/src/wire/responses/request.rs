@@ -13,9 +13,6 @@ use crate::wire::json::{Declaration, NamedSchema, Reasoning};
 use crate::wire::media::{Attachment, AttachmentKind};
 use crate::wire::outgoing::PlainOptions;
 
-/// A lower limit is refused.
-const SMALLEST_LIMIT: u32 = 16;
-
 #[derive(Serialize)]
 pub(super) struct Body<'a> {
     model: &'a str,
@@ -142,7 +139,7 @@ impl<'a> Body<'a> {
             tools: tools.map(|declaration| Tool { declaration, strict: false }).collect(),
             tool_choice: outgoing.forbids_calls().then_some("none"),
             reasoning: outgoing.effort().map(|effort| Reasoning { effort }),
-            max_output_tokens: outgoing.max_tokens().map(|limit| limit.max(SMALLEST_LIMIT)),
+            max_output_tokens: super::limit(outgoing),
             options: PlainOptions(*outgoing),
             prompt_cache_options: cache::explicit(outgoing),
             stream: outgoing.streams(),
