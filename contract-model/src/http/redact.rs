@@ -83,6 +83,11 @@ fn push_media(all: &mut String, media: &Media) {
     match (media.kind(), media.source()) {
         (MediaKind::Text(text), _) => all.extend(["\n", &text]),
         (_, MediaSource::Url(url)) => all.extend(["\n", url]),
-        (_, MediaSource::Base64(data)) => all.extend(["\n", &**data]),
+        // A message has room only for one end of it, or for both around an ellipsis.
+        (_, MediaSource::Base64(data)) => {
+            let head = data.get(..SHOWN).unwrap_or(data);
+            let tail = data.get(data.len().saturating_sub(SHOWN)..).unwrap_or_default();
+            all.extend(["\n", head, "\n", tail]);
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Outgoing;
@@ -78,6 +79,22 @@ impl<'a> Lazy<'a> {
         if place.is_none() {
             *place = self.get().map(Cow::into_owned);
         }
+    }
+}
+
+/// A body's `error` field. Some servers always send one, with nothing in it if all is well.
+#[derive(Default, Deserialize)]
+pub(super) struct ErrorField(Option<Value>);
+
+impl ErrorField {
+    pub(super) fn is_set(&self) -> bool {
+        fn says_something(value: &Value) -> bool {
+            match value {
+                Value::Object(fields) => fields.values().any(says_something),
+                _ => !(value.is_null() || *value == "" || *value == false || *value == 0),
+            }
+        }
+        self.0.as_ref().is_some_and(says_something)
     }
 }
 

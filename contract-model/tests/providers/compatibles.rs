@@ -188,3 +188,13 @@ async fn mistral_takes_over_after_a_tool_with_ids_and_turns_that_it_accepts() {
     assert_eq!(messages[5]["role"], "assistant");
     assert!(body["random_seed"].is_u64() && body.get("seed").is_none());
 }
+
+#[tokio::test]
+async fn a_reply_with_no_reason_that_fills_its_limit_is_cut_off() {
+    for case in cases_of(Format::OpenAi) {
+        let choice = json!({"message": {"content": "Hal"}, "finish_reason": ""});
+        let reply = case.raw(&json!({"choices": [choice], "usage": {"completion_tokens": 9}}));
+        let run = case.run(chat().max_tokens(9).tries(0), [reply]).await;
+        assert_eq!(run.result.unwrap_err().kind(), ErrorKind::Truncated);
+    }
+}

@@ -47,7 +47,7 @@ async fn only_the_text_is_required_and_all_that_is_unknown_is_passed_over() {
                 "promptFeedback": {}, "usageMetadata": {"candidatesTokenCount": 5},
             }), json!({
                 "output": [{"type": "novel", "id": 7, "content": {}}, {"type": "message", "content": "Hi."}],
-                "status": "completed", "error": null, "usage": {"output_tokens": 5, "input_tokens_details": null},
+                "status": "completed", "error": {"code": "", "message": ""}, "usage": {"output_tokens": 5, "input_tokens_details": null},
             })]);
         for (body, tokens) in [(least, 0), (odd, 5)] {
             let run = case.run(chat(), [Response::new(200, body)]).await;

@@ -9,8 +9,9 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
+use crate::message::{Part, Turn};
 use crate::wire::Outgoing;
-use crate::{Adaptation, lock};
+use crate::{Adaptation, Request, lock};
 
 /// How long a refusal is remembered. After that the server is asked again, in case it has changed.
 const LIFETIME: Duration = Duration::from_secs(600);
@@ -124,10 +125,16 @@ impl Aspect {
                 let names: Vec<_> = unadapted.plain_options().map(|(name, _)| name).collect();
                 let values =
                     (request.temperature.map(f64::to_bits), request.effort, request.max_tokens);
-                hash((context, unadapted.streams(), names, values))
+                hash((context, unadapted.streams(), names, values, has_audio(request)))
             }
         }
     }
+}
+
+/// Only one of `OpenAI`'s two APIs takes it.
+fn has_audio(request: &Request) -> bool {
+    let mut parts = request.turns.iter().flat_map(Turn::parts);
+    parts.any(|part| matches!(part, Part::Media(media) if media.media_type().starts_with("audio/")))
 }
 
 fn hash(value: impl Hash) -> u64 {

@@ -1,11 +1,10 @@
 //! The fields that we read, of a whole reply and of a stream's events.
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::Usage;
-use crate::wire::json::{Count, Lazy, or_default};
+use crate::wire::json::{Count, ErrorField, Lazy, or_default};
 
 /// A whole reply, or the start of a streamed one.
 #[derive(Deserialize)]
@@ -19,7 +18,8 @@ pub(super) struct Message<'a> {
     pub(super) stop_reason: Option<String>,
     pub(super) stop_details: Option<StopDetails>,
     pub(super) usage: Option<Tokens>,
-    pub(super) error: Option<IgnoredAny>,
+    #[serde(default)]
+    pub(super) error: ErrorField,
 }
 
 #[derive(Deserialize)]
@@ -40,7 +40,8 @@ pub(super) struct Event<'a> {
     #[serde(default, deserialize_with = "or_default")]
     pub(super) delta: Delta,
     pub(super) usage: Option<Tokens>,
-    pub(super) error: Option<IgnoredAny>,
+    #[serde(default)]
+    pub(super) error: ErrorField,
 }
 
 #[derive(Deserialize)]

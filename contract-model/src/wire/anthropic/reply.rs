@@ -29,7 +29,7 @@ pub(super) struct AnthropicDecoder {
 impl Decoder for AnthropicDecoder {
     fn add_body(&mut self, body: &[u8]) -> Result<Progress, ModelError> {
         let message: Message<'_> = json::read(body)?;
-        if message.error.is_some() {
+        if message.error.is_set() {
             return Ok(Progress::Error);
         }
         message.id.fill(&mut self.id);
@@ -48,7 +48,7 @@ impl Decoder for AnthropicDecoder {
             return Ok(Progress::Grew(0));
         }
         let event: Event<'_> = json::read(data)?;
-        let kind = if event.error.is_some() { Some(EventType::Error) } else { event.r#type };
+        let kind = if event.error.is_set() { Some(EventType::Error) } else { event.r#type };
         Ok(match (kind, event.message, event.content_block) {
             (Some(EventType::MessageStart), Some(message), _) => {
                 self.add_body(message.get().as_bytes())?

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use serde::de::{self, IgnoredAny, SeqAccess, Visitor};
+use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::wire::json::{Count, Lazy, or_default};
+use crate::wire::json::{Count, ErrorField, Lazy, or_default};
 use crate::wire::usage::OpenAiUsage;
 
 #[derive(Default, Deserialize)]
@@ -20,7 +20,7 @@ pub(super) struct Chunk<'a> {
     #[serde(deserialize_with = "or_default")]
     pub(super) choices: Vec<Completion<'a>>,
     pub(super) usage: Option<OpenAiUsage>,
-    pub(super) error: Option<IgnoredAny>,
+    pub(super) error: ErrorField,
     #[serde(deserialize_with = "or_default")]
     pub(super) x_groq: Groq,
 }
@@ -28,7 +28,8 @@ pub(super) struct Chunk<'a> {
 #[derive(Default, Deserialize)]
 pub(super) struct Groq {
     pub(super) usage: Option<OpenAiUsage>,
-    pub(super) error: Option<IgnoredAny>,
+    #[serde(default)]
+    pub(super) error: ErrorField,
 }
 
 #[derive(Deserialize)]
@@ -41,7 +42,8 @@ pub(super) struct Completion<'a> {
     pub(super) delta: Option<Message<'a>>,
     #[serde(default)]
     pub(super) finish_reason: Lazy<'a>,
-    pub(super) error: Option<IgnoredAny>,
+    #[serde(default)]
+    pub(super) error: ErrorField,
 }
 
 #[derive(Default, Deserialize)]

@@ -43,10 +43,10 @@ impl ChatDecoder {
 
         // Other choices come only if an extra body field asked for them.
         let is_first = |choice: &Completion<'_>| streamed.is_none() || choice.index.0 == 0;
-        let mut has_error = chunk.error.is_some() || chunk.x_groq.error.is_some();
+        let mut has_error = chunk.error.is_set() || chunk.x_groq.error.is_set();
         let mut kept = 0;
         if let Some(choice) = chunk.choices.into_iter().find(is_first) {
-            has_error |= choice.error.is_some();
+            has_error |= choice.error.is_set();
             if let Some(reason) = choice.finish_reason.get() {
                 self.finish_reason = Some(reason.to_ascii_lowercase());
             }
@@ -144,12 +144,16 @@ impl ChatDecoder {
         size
     }
 
-    fn stop(&mut self) -> Result<Stop, ModelError> {
+    fn stop(&mut self, outgoing: &Outgoing<'_>) -> Result<Stop, ModelError> {
         if !self.has_choice {
             return Err(ModelError::transport("the reply has no choices"));
         }
-        // Some servers never give a reason. Their body, or their stream's last marker, is whole.
-        Ok(match self.finish_reason.as_deref().unwrap_or("stop") {
+        // Some servers never give a reason, and leave only the count of tokens to go by.
+        let is_full = outgoing.max_tokens().map(u64::from) == Some(self.reply.usage.output);
+        let reason =
+            self.finish_reason.as_deref().unwrap_or(if is_full { "length" } else { "stop" });
+        // Gemini adds a reason of its own, as in `content_filter: SAFETY`.
+        Ok(match reason.split(':').next().unwrap_or(reason) {
             "error" | "insufficient_system_resource" | "network_error" | "aborted" | "abort" => {
                 return Err(ModelError::transport("the server broke off"));
             }
@@ -162,6 +166,7 @@ impl ChatDecoder {
             "content_filter" | "refusal" | "sensitive" | "safety" => {
                 Stop::Refused("the content filter stopped it".into())
             }
+            "function_call_filter" => Stop::BadToolCall(reason.to_owned()),
             other => unknown_stop(other),
         })
     }
@@ -169,14 +174,15 @@ impl ChatDecoder {
     /// The fields of the message that must go back with its tool calls.
     fn take_echo(&mut self) -> Map<String, Value> {
         let mut echo = Map::new();
-        // The details hold the reasoning too.
-        if !self.details.is_empty() {
+        let has_details = !self.details.is_empty();
+        if has_details {
             echo.insert("reasoning_details".into(), std::mem::take(&mut self.details).into());
         }
         match self.reasoning_field {
-            Some("reasoning") if !echo.is_empty() => {}
+            // OpenRouter's details hold its reasoning too.
+            Some("reasoning") if has_details => {}
             Some(field) => {
-                _ = echo.insert(field.into(), std::mem::take(&mut self.reasoning).into())
+                echo.insert(field.into(), std::mem::take(&mut self.reasoning).into());
             }
             None => {}
         }
@@ -206,7 +212,7 @@ impl Decoder for ChatDecoder {
         if is_ollama || outgoing.quirks.shortens_prompts {
             shortening::check(outgoing.request, self.reply.usage.input)?;
         }
-        let stop = self.stop()?;
+        let stop = self.stop(outgoing)?;
         let opaque = |block| Part::Opaque(Opaque { provider: outgoing.provider.into(), block });
 
         let mut parts = Vec::with_capacity(1);

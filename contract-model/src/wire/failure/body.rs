@@ -123,13 +123,12 @@ fn codes(error: &Value) -> impl Iterator<Item = String> {
 /// The field at fault, as `OpenAI`, Google or a server built on pydantic names it.
 fn param(error: &Value) -> Option<String> {
     let google = details(error).find_map(|detail| detail["fieldViolations"][0]["field"].as_str());
-    let path = match error["param"].as_str().or(google) {
-        Some(path) => path.to_owned(),
-        None => {
-            let faults = error.get("detail").unwrap_or(&error["message"]["detail"]);
-            let steps = faults[0]["loc"].as_array()?.iter().filter_map(Value::as_str);
-            steps.filter(|step| *step != "body").collect::<Vec<_>>().join(".")
-        }
+    let path = if let Some(path) = error["param"].as_str().or(google) {
+        path.to_owned()
+    } else {
+        let faults = error.get("detail").unwrap_or(&error["message"]["detail"]);
+        let steps = faults[0]["loc"].as_array()?.iter().filter_map(Value::as_str);
+        steps.filter(|step| *step != "body").collect::<Vec<_>>().join(".")
     };
     path.split(['.', '[']).next().is_some_and(is_code).then_some(path)
 }

@@ -100,6 +100,8 @@ impl Cause {
         match body.status {
             _ if body.has_code(&["json_validate_failed"]) => Self::BadJson,
             _ if body.has_code(&["tool_use_failed"]) => Self::BadToolCall,
+            // Groq could not read what its model wrote. It may do better next time.
+            _ if body.has_code(&["output_parse_failed"]) => Self::ServerFault,
             402 => Self::NoCredit,
             _ if shows(&NO_CREDIT) => Self::NoCredit,
             429 if body.is_daily_quota() => Self::NoCredit,

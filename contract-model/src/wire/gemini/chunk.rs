@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::Usage;
-use crate::wire::json::{Count, Lazy, or_default};
+use crate::wire::json::{Count, ErrorField, Lazy, or_default};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,7 +19,8 @@ pub(super) struct Chunk<'a> {
     pub(super) response_id: Lazy<'a>,
     #[serde(default)]
     pub(super) model_version: Lazy<'a>,
-    pub(super) error: Option<IgnoredAny>,
+    #[serde(default)]
+    pub(super) error: ErrorField,
 }
 
 #[derive(Deserialize)]

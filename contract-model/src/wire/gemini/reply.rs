@@ -37,7 +37,7 @@ impl GeminiDecoder {
             model_version,
             error,
         } = json::read(body)?;
-        if error.is_some() {
+        if error.is_set() {
             return Ok(Progress::Error);
         }
         response_id.fill(&mut self.id);

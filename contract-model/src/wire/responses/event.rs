@@ -1,10 +1,9 @@
 //! The fields that we read, of a whole response and of a stream's events.
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use crate::wire::json::{Count, Lazy, or_default};
+use crate::wire::json::{Count, ErrorField, Lazy, or_default};
 use crate::wire::usage::OpenAiUsage;
 
 /// A whole response, which a stream's last event holds too.
@@ -19,7 +18,7 @@ pub(super) struct Response<'a> {
     pub(super) incomplete_details: Incomplete<'a>,
     pub(super) output: Option<Vec<&'a RawValue>>,
     pub(super) usage: Option<OpenAiUsage>,
-    pub(super) error: Option<IgnoredAny>,
+    pub(super) error: ErrorField,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,5 +62,5 @@ pub(super) struct Event<'a> {
     pub(super) delta: Lazy<'a>,
     pub(super) item: Option<&'a RawValue>,
     pub(super) response: Option<&'a RawValue>,
-    pub(super) error: Option<IgnoredAny>,
+    pub(super) error: ErrorField,
 }

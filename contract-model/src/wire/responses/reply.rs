@@ -94,7 +94,7 @@ impl ResponsesDecoder {
     fn add_response(&mut self, body: &[u8], implied: &str) -> Result<Progress, ModelError> {
         let response: Response<'_> = json::read(body)?;
         let status = response.status.get();
-        if response.error.is_some() || status.as_deref() == Some("failed") {
+        if response.error.is_set() || status.as_deref() == Some("failed") {
             return Ok(Progress::Error);
         }
         if status.is_none() && response.output.is_none() {
@@ -142,7 +142,7 @@ impl Decoder for ResponsesDecoder {
         }
         let event: Event<'_> = json::read(data)?;
         let kind = event.r#type.get().unwrap_or_default();
-        if event.error.is_some() || kind == "error" || kind == "response.failed" {
+        if event.error.is_set() || kind == "error" || kind == "response.failed" {
             return Ok(Progress::Error);
         }
         let (index, delta) = (event.output_index.0, event.delta.get().unwrap_or_default());
@@ -193,7 +193,7 @@ impl Decoder for ResponsesDecoder {
                 Item::Message(text, labels)
                     if !has_calls && labels.phase.as_deref() == Some(COMMENTARY) =>
                 {
-                    (opaque(commentary(&text, labels)), Labels::default())
+                    (opaque(commentary(&text, &labels)), Labels::default())
                 }
                 Item::Message(text, labels) => (Part::Text(text), labels),
                 Item::Call(call, labels) => (json::tool_call(call), labels),
@@ -212,7 +212,7 @@ fn fills_limit(reply: &Reply, outgoing: &Outgoing<'_>) -> bool {
 }
 
 /// The item that takes commentary back to the model.
-fn commentary(text: &str, labels: Labels) -> Value {
+fn commentary(text: &str, labels: &Labels) -> Value {
     let mut item = json!(labels);
     item["type"] = "message".into();
     item["role"] = "assistant".into();
