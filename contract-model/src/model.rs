@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::provider::FromFn;
 use super::transport::{self, Limits, Retry, Route};
-use super::{Delivery, ModelError, Prices, Provider, Reply, Request, SendOptions};
+use super::{Delivery, Deltas, ModelError, Prices, Provider, Reply, Request, SendOptions};
 
 /// A cheap handle on a provider, its transport policy and its rate gate.
 ///
@@ -52,15 +52,25 @@ impl Model {
         self.routes.first().map_or("", |route| &route.name)
     }
 
+    /// The name and [`settings`](Provider::settings) of the first choice and of each fallback, as a
+    /// JSON list of pairs. Recordings keep a digest of it.
+    pub fn settings(&self) -> String {
+        let pairs = self.routes.iter().map(|route| vec![&*route.name, route.provider.settings()]);
+        serde_json::Value::from_iter(pairs).to_string()
+    }
+
     /// Moves on to `fallback` when this model is down or out of quota. Calls then go straight to
-    /// `fallback`, and one of them tries this model again every 30 seconds.
+    /// `fallback`, and one of them tries this model again every 30 seconds. A prompt that is too
+    /// long for this model moves on too, alone.
     #[must_use]
+    #[doc(alias = "fallback")]
     pub fn or(self, fallback: Self) -> Self {
         Self { routes: [self, fallback].iter().flat_map(|it| it.routes.iter().cloned()).collect() }
     }
 
     /// Sets how often, and after how long, a failed request is sent again.
     #[must_use]
+    #[doc(alias = "retry")]
     pub fn with_retry(self, retry: Retry) -> Self {
         self.with_routes(|route| route.retry = retry)
     }
@@ -68,7 +78,7 @@ impl Model {
     /// Sets how long one request may take, waits at the gate aside. The default is 10 minutes.
     #[must_use]
     pub fn with_timeout(self, timeout: Duration) -> Self {
-        self.with_routes(|route| route.timeout = timeout)
+        self.with_routes(|route| route.timeout = Some(timeout))
     }
 
     /// Sets what the model charges, so that calls have a cost and a [`Budget`](crate::Budget) can
@@ -78,25 +88,28 @@ impl Model {
         self.with_routes(|route| route.prices = Some(prices).filter(Prices::are_valid))
     }
 
-    /// Sets how many requests may be in flight at once, at least 1. The default is 200.
+    /// Sets how many requests may be in flight at once, at least 1. The default is 200. A
+    /// provider that states a lower [`concurrency`](Provider::concurrency) keeps it.
     ///
     /// Limits are set on the gate, so they hold for every handle that shares it.
     #[must_use]
     pub fn with_concurrency(self, requests: usize) -> Self {
-        self.with_limits(|limits| limits.concurrency = requests.max(1))
+        self.with_limits(|limits| limits.set_concurrency(requests))
     }
 
     /// Spaces requests evenly, at most so many a minute and at least 1, on the shared gate.
     #[must_use]
+    #[doc(alias = "rate limiter")]
     pub fn with_requests_per_minute(self, requests: u32) -> Self {
-        self.with_limits(|limits| limits.requests.allow(requests))
+        self.with_limits(|limits| limits.set_requests_per_minute(requests))
     }
 
     /// Spaces requests by their tokens, in and out, on the shared gate. A request is charged an
     /// estimate, which the provider's count then replaces.
     #[must_use]
+    #[doc(alias = "rate limiter")]
     pub fn with_tokens_per_minute(self, tokens: u32) -> Self {
-        self.with_limits(|limits| limits.tokens.allow(tokens))
+        self.with_limits(|limits| limits.set_tokens_per_minute(tokens))
     }
 
     pub(crate) fn on(route: Route) -> Self {
@@ -131,6 +144,47 @@ impl Model {
     }
 
     /// Gets one reply: waits for the rate limits, retries and falls back.
+    ///
+    /// It has the form of [`Provider::complete`], so that a provider of your own can wrap a model
+    /// to add a cache, a limiter or a log. The inner model then does the waiting and the retrying,
+    /// and the outer one does not repeat them.
+    ///
+    /// ```
+    /// use contract_model::{BoxFuture, Deltas, Model, ModelError, Provider, Reply, Request};
+    ///
+    /// struct Logged(Model);
+    ///
+    /// impl Provider for Logged {
+    ///     fn name(&self) -> &str {
+    ///         self.0.name()
+    ///     }
+    ///
+    ///     fn supports_tools(&self) -> bool {
+    ///         self.0.supports_tools()
+    ///     }
+    ///
+    ///     fn complete<'a>(
+    ///         &'a self,
+    ///         request: &'a Request,
+    ///         deltas: Option<&'a Deltas>,
+    ///     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
+    ///         Box::pin(async move {
+    ///             let reply = self.0.complete(request, deltas).await?;
+    ///             println!("{} tokens", reply.usage.total());
+    ///             Ok(reply)
+    ///         })
+    ///     }
+    /// }
+    /// ```
+    pub async fn complete(
+        &self,
+        request: &Request,
+        deltas: Option<&Deltas>,
+    ) -> Result<Reply, ModelError> {
+        transport::complete(&self.routes, request, deltas).await
+    }
+
+    /// As [`complete`](Self::complete), with a deadline and budgets, and an account of what it took.
     pub async fn send(&self, request: &Arc<Request>, options: SendOptions) -> Delivery {
         transport::send(&self.routes, request, options).await
     }

@@ -4,4 +4,5 @@ pub mod fixtures;
 pub mod limiter;
 #[cfg(doctest)]
 mod manual;
+pub mod scenario;
 pub mod server;

@@ -1,4 +1,4 @@
-//! A provider's rate limit, on tokio's clock.
+//! A provider's rate limits, on tokio's clock.
 #![allow(clippy::missing_panics_doc, reason = "a fixture's panic fails its test")]
 
 use std::collections::VecDeque;
@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// How a provider counts requests.
+/// How a provider counts.
 #[derive(Clone, Copy, Debug)]
 pub enum Window {
     /// At most the limit in any stretch of this length.
@@ -18,7 +18,7 @@ pub enum Window {
     Bucket,
 }
 
-/// Admits `limit` requests for each `period`.
+/// Admits `limit` requests or tokens for each `period`.
 pub struct Limiter {
     window: Window,
     limit: u32,
@@ -29,8 +29,8 @@ pub struct Limiter {
 
 #[derive(Default)]
 struct State {
-    /// When each request that still counts stops counting.
-    expiries: VecDeque<Duration>,
+    /// When each amount that still counts stops counting.
+    expiries: VecDeque<(Duration, u32)>,
     refusals: Vec<Duration>,
 }
 
@@ -41,23 +41,70 @@ impl Limiter {
 
     /// Counts a request, or refuses it with the wait until one could be admitted.
     pub fn admit(&self) -> Result<(), Duration> {
-        let State { expiries, refusals } = &mut *self.state.lock().unwrap();
-        let now = self.start.elapsed();
-        expiries.drain(..expiries.partition_point(|expiry| *expiry <= now));
-        if expiries.len() >= self.limit as usize {
-            refusals.push(now);
-            return Err(expiries[0].saturating_sub(now));
+        let wait = self.wait_for(1);
+        if !wait.is_zero() {
+            self.state.lock().unwrap().refusals.push(self.start.elapsed());
+            return Err(wait);
         }
-        expiries.push_back(match self.window {
-            Window::Sliding => now + self.period,
-            Window::Fixed => self.period.mul_f64(now.div_duration_f64(self.period).floor() + 1.0),
-            Window::Bucket => *expiries.back().unwrap_or(&now) + self.period / self.limit,
-        });
+        self.take(1);
         Ok(())
     }
 
-    /// How many requests were refused from `time` on.
+    /// How many requests [`admit`](Self::admit) refused from `time` on.
     pub fn refusals_from(&self, time: Duration) -> usize {
         self.state.lock().unwrap().refusals.iter().filter(|at| **at >= time).count()
+    }
+
+    /// The wait until there is room for `amount`.
+    pub fn wait_for(&self, amount: u32) -> Duration {
+        let (remaining, reset) = self.status();
+        if amount <= remaining {
+            return Duration::ZERO;
+        }
+        if let Window::Bucket = self.window {
+            let wait = reset.saturating_sub(self.time_for(self.limit.saturating_sub(amount)));
+            return wait.max(Duration::from_millis(1));
+        }
+        let mut room = remaining;
+        let expiries = &self.state.lock().unwrap().expiries;
+        let enough = expiries.iter().find(|(_, freed)| {
+            room += freed;
+            room >= amount
+        });
+        let wait = enough.map_or(self.period, |(at, _)| at.saturating_sub(self.start.elapsed()));
+        wait.max(Duration::from_millis(1))
+    }
+
+    pub fn take(&self, amount: u32) {
+        let expiries = &mut self.state.lock().unwrap().expiries;
+        let now = self.start.elapsed();
+        let expiry = match self.window {
+            Window::Sliding => now + self.period,
+            Window::Fixed => self.period.mul_f64(now.div_duration_f64(self.period).floor() + 1.0),
+            Window::Bucket => {
+                now.max(expiries.back().map_or(now, |it| it.0)) + self.time_for(amount)
+            }
+        };
+        expiries.push_back((expiry, amount));
+    }
+
+    /// What is left, and the time until the allowance is whole again.
+    pub fn status(&self) -> (u32, Duration) {
+        let expiries = &mut self.state.lock().unwrap().expiries;
+        let now = self.start.elapsed();
+        expiries.drain(..expiries.partition_point(|(expiry, _)| *expiry <= now));
+        let reset = expiries.back().map_or(Duration::ZERO, |(last, _)| last.saturating_sub(now));
+        let used = match self.window {
+            Window::Sliding | Window::Fixed => expiries.iter().map(|(_, amount)| amount).sum(),
+            Window::Bucket => {
+                let used = (reset * self.limit).as_nanos().div_ceil(self.period.as_nanos());
+                u32::try_from(used).unwrap()
+            }
+        };
+        (self.limit.saturating_sub(used), reset)
+    }
+
+    fn time_for(&self, amount: u32) -> Duration {
+        self.period * amount / self.limit
     }
 }

@@ -72,8 +72,7 @@ impl Ledger {
     }
 
     pub(super) fn charge(&mut self, usage: Usage, prices: Option<Prices>) {
-        self.spent.usage += usage;
-        self.spent.cost += Amount::of(usage, prices).cost;
+        self.spent += Spent::new(usage, Amount::of(usage, prices).cost);
     }
 
     /// The error for the cap that spending `more` would pass, if any.

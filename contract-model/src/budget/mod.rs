@@ -6,10 +6,12 @@ mod ledger;
 mod reservation;
 
 use std::fmt;
+use std::ops::AddAssign;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
@@ -45,13 +47,27 @@ struct Shared {
 }
 
 /// What a [`Budget`]'s calls have spent, without what is only reserved.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spent {
     /// The providers' counts. A request that was dropped, timed out or got no count is estimated.
     pub usage: Usage,
     /// What that cost, on the models that have [`Prices`](crate::Prices).
     pub cost: f64,
+}
+
+impl Spent {
+    /// So many tokens, at this cost.
+    pub fn new(usage: Usage, cost: f64) -> Self {
+        Self { usage, cost }
+    }
+}
+
+impl AddAssign for Spent {
+    fn add_assign(&mut self, other: Self) {
+        self.usage += other.usage;
+        self.cost += other.cost;
+    }
 }
 
 impl Budget {
@@ -88,6 +104,13 @@ impl Budget {
     pub fn time(self, time: Duration) -> Self {
         let deadline = Instant::now() + time.min(LONGEST_WAIT);
         self.update(|ledger| ledger.deadline = Some(deadline));
+        self
+    }
+
+    /// Counts what an earlier run spent, so that a cap outlives a restart.
+    #[must_use]
+    pub fn already_spent(self, spent: Spent) -> Self {
+        self.update(|ledger| ledger.spent += Spent::new(spent.usage, spent.cost.max(0.0)));
         self
     }
 

@@ -8,7 +8,7 @@ use crate::{ModelError, Prices, Usage, lock};
 /// Dropping it gives back what was reserved.
 pub(crate) struct Reservation<'a> {
     held: Vec<(&'a Budget, Amount)>,
-    estimate: Estimate,
+    pub(crate) estimate: Estimate,
     prices: Option<Prices>,
 }
 
@@ -34,17 +34,14 @@ impl<'a> Reservation<'a> {
         Ok(reservation)
     }
 
-    /// Charges what a whole reply took, and lets it inform later reservations.
-    pub(crate) fn charge_reply(&self, usage: Usage) {
+    /// Lets what a whole reply took inform later reservations.
+    pub(crate) fn learn(&self, usage: Usage) {
         for (budget, _) in &self.held {
-            let mut ledger = lock(&budget.0.ledger);
-            ledger.forecast.learn(self.estimate, usage);
-            ledger.charge(usage, self.prices);
+            lock(&budget.0.ledger).forecast.learn(self.estimate, usage);
         }
     }
 
-    /// Charges what a request that never finished is thought to have taken.
-    pub(crate) fn charge_unfinished(&self, usage: Usage) {
+    pub(crate) fn charge(&self, usage: Usage) {
         for (budget, _) in &self.held {
             lock(&budget.0.ledger).charge(usage, self.prices);
         }

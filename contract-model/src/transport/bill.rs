@@ -1,60 +1,90 @@
-//! What one request costs its budgets, however it ends.
+//! What requests cost, however they end.
 
+use std::sync::Arc;
+
+use super::Route;
 use super::relay::Relay;
 use crate::budget::Reservation;
-use crate::forecast::Estimate;
-use crate::{ErrorKind, ModelError, Reply, Usage};
+use crate::{Delivery, ErrorKind, ModelError, Prices, Reply, Usage};
 
-/// Opened when a request is sent. If it is dropped before it is settled, so was the call, and the
-/// request is charged by estimate.
+/// The sum of one delivery's requests.
+pub(super) struct Tally {
+    /// The model that is being asked, and its prices.
+    model: Arc<str>,
+    prices: Option<Prices>,
+    requests: u32,
+    usage: Usage,
+    cost: Option<f64>,
+}
+
+impl Tally {
+    pub(super) fn new(route: &Route) -> Self {
+        let model = route.name.clone();
+        Self { model, prices: route.prices, requests: 0, usage: Usage::default(), cost: None }
+    }
+
+    pub(super) fn turn_to(&mut self, route: &Route) {
+        (self.model, self.prices) = (route.name.clone(), route.prices);
+    }
+
+    pub(super) fn close(self, reply: Result<Reply, ModelError>) -> Delivery {
+        let Self { model, requests, usage, cost, .. } = self;
+        Delivery { reply, model, resends: requests.saturating_sub(1), usage, cost }
+    }
+
+    fn add(&mut self, usage: Usage) {
+        self.requests = self.requests.saturating_add(1);
+        self.usage += usage;
+        if let Some(prices) = self.prices {
+            *self.cost.get_or_insert(0.0) += prices.cost(usage);
+        }
+    }
+}
+
+/// One request in flight. Dropping it charges the tally and the budgets, by estimate if the call
+/// was dropped before the bill was settled.
 pub(super) struct Bill<'a> {
-    /// `None` once it is settled.
-    reservation: Option<Reservation<'a>>,
-    estimate: Estimate,
+    tally: &'a mut Tally,
+    reservation: Reservation<'a>,
     relay: Option<&'a Relay>,
+    settled: Option<Usage>,
 }
 
 impl<'a> Bill<'a> {
     pub(super) fn open(
+        tally: &'a mut Tally,
         reservation: Reservation<'a>,
-        estimate: Estimate,
         relay: Option<&'a Relay>,
     ) -> Self {
-        Self { reservation: Some(reservation), estimate, relay }
+        Self { tally, reservation, relay, settled: None }
     }
 
-    /// Replaces the reservation with what the request took, and gives that.
-    pub(super) fn settle(mut self, result: &Result<Reply, ModelError>) -> Usage {
-        let usage = match result {
-            Ok(reply) if reply.usage.total() > 0 => reply.usage,
-            Ok(reply) => Usage::new(self.estimate.input, reply.estimated_tokens()),
-            // The model may have been at work, and then the provider charges for it.
-            Err(error) if error.kind() == ErrorKind::Timeout || self.streamed() > 0 => {
-                self.so_far()
+    pub(super) fn settle(mut self, result: &Result<Reply, ModelError>) {
+        match result {
+            Ok(reply) => {
+                let usage = match reply.usage.total() {
+                    0 => Usage::new(self.reservation.estimate.input, reply.estimated_tokens()),
+                    _ => reply.usage,
+                };
+                self.reservation.learn(usage);
+                self.settled = Some(usage);
             }
-            Err(_) => Usage::default(),
-        };
-        match (self.reservation.take(), result) {
-            (Some(reservation), Ok(_)) => reservation.charge_reply(usage),
-            (Some(reservation), Err(_)) => reservation.charge_unfinished(usage),
-            (None, _) => {}
+            // The model may have been at work, and then the provider charges for it.
+            Err(error) if error.kind() == ErrorKind::Timeout || self.streamed() > 0 => {}
+            Err(_) => self.settled = Some(Usage::default()),
         }
-        usage
     }
 
     fn streamed(&self) -> u64 {
         self.relay.map_or(0, Relay::estimated_tokens)
     }
-
-    fn so_far(&self) -> Usage {
-        Usage::new(self.estimate.input, self.streamed())
-    }
 }
 
 impl Drop for Bill<'_> {
     fn drop(&mut self) {
-        if let Some(reservation) = &self.reservation {
-            reservation.charge_unfinished(self.so_far());
-        }
+        let so_far = || Usage::new(self.reservation.estimate.input, self.streamed());
+        let usage = self.settled.unwrap_or_else(so_far);
+        self.reservation.charge(usage);
+        self.tally.add(usage);
     }
 }

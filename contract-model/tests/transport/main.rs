@@ -2,6 +2,7 @@
 
 mod fallback;
 mod gate;
+mod limits;
 mod load;
 mod retries;
 mod waits;

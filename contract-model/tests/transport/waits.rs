@@ -1,6 +1,7 @@
 //! `Retry-After`, in all its forms.
 
 use contract_runtime::ErrorKind;
+use contract_runtime::model::Retry;
 use contract_tests::server::{Response, Server};
 use serde_json::json;
 use tokio::time::Instant;
@@ -18,7 +19,7 @@ async fn every_form_is_read_and_a_wait_past_the_cap_fails_at_once() {
     for (response, asked) in [
         (refusal().header("retry-after", 120), "120s"),
         (refusal().header("retry-after", 90.5), "90.5s"),
-        (refusal().header("retry-after-ms", 61_500).header("retry-after", 62), "61.5s"),
+        (refusal().header("retry-after-ms", 61_500).header("retry-after", 61), "61.5s"),
         (refusal().header("x-ms-retry-after-ms", 70_000), "70s"),
         (dated("Sun, 06 Nov 1994 08:05:00 GMT"), "300s"),
         (dated("Sunday, 06-Nov-94 08:06:00 GMT"), "360s"),
@@ -28,7 +29,8 @@ async fn every_form_is_read_and_a_wait_past_the_cap_fails_at_once() {
         (Response::new(429, json!({"error": {"message": "slow", "details": details}})), "74.5s"),
     ] {
         let server = Server::script([response]);
-        let error = ask(&server.model(OPENAI)).await.unwrap_err();
+        let model = server.model(OPENAI).with_retry(Retry::default().max_delay(seconds(60)));
+        let error = ask(&model).await.unwrap_err();
 
         assert_eq!((error.kind(), server.requests().len()), (ErrorKind::RateLimited, 1));
         assert!(error.to_string().contains(&format!("asked for a wait of {asked}")), "{error}");

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::retry::LONGEST_WAIT;
-use crate::ErrorKind;
-use crate::ModelError;
+use crate::transport::LONGEST_WAIT;
+use crate::{ErrorKind, ModelError};
 
 /// How long a model that is down is left alone.
 const REST: Duration = Duration::from_secs(30);
@@ -15,12 +14,6 @@ const REST: Duration = Duration::from_secs(30);
 pub(super) struct Health {
     /// Set while the model is down: when one call may try it again.
     next_trial: Option<Instant>,
-}
-
-/// Whether the fault is the provider's, so that another may do better with the same request.
-pub(super) fn is_outage(error: &ModelError) -> bool {
-    use ErrorKind::{Quota, RateLimited, Timeout, Transport};
-    matches!(error.kind(), Quota | RateLimited | Timeout | Transport)
 }
 
 impl Health {
