@@ -37,6 +37,7 @@ struct Compiled {
     schema: Value,
     nodes: Vec<Node>,
     root: NodeId,
+    origin: Origin,
     lazy: Lazy,
 }
 
@@ -84,11 +85,23 @@ impl Shape {
 
     fn compile(schema: Value, origin: Origin) -> Result<Self, SchemaError> {
         let nodes = compile(&[(&schema, origin)])?;
-        Ok(Self::assemble(schema, nodes, NodeId(0)))
+        Ok(Self(Arc::new(Compiled {
+            schema,
+            nodes,
+            root: NodeId(0),
+            origin,
+            lazy: Lazy::default(),
+        })))
     }
 
     fn assemble(schema: Value, nodes: Vec<Node>, root: NodeId) -> Self {
-        Self(Arc::new(Compiled { schema, nodes, root, lazy: Lazy::default() }))
+        Self(Arc::new(Compiled {
+            schema,
+            nodes,
+            root,
+            origin: Origin::RunTime,
+            lazy: Lazy::default(),
+        }))
     }
 
     /// For a shape that is still being made, and so has no other handle.
@@ -148,7 +161,7 @@ impl Shape {
 
     /// Whether there is an untagged enum in it, or a flattened `Option` of an enum.
     pub(crate) fn has_untagged(&self) -> bool {
-        let is_untagged = |node: &Node| matches!(&node.kind, Kind::Union(union) if union.selection == Selection::Untagged);
+        let is_untagged = |node: &Node| matches!(&node.kind, Kind::Union(union) if matches!(union.selection, Selection::Untagged | Selection::UntaggedByType));
         *self.0.lazy.has_untagged.get_or_init(|| self.0.nodes.iter().any(is_untagged))
     }
 

@@ -27,7 +27,7 @@ impl Shape {
         }
         cache::in_table(&self.0.lazy.narrowed, id, || {
             let nodes =
-                compile(&[(own.schema(), Origin::Derived), (self.schema(), Origin::RunTime)])?;
+                compile(&[(own.schema(), Origin::Derived), (self.schema(), self.0.origin)])?;
             let mut both = Self::assemble(own.schema().clone(), nodes, NodeId(0));
             if is_option() && !both.allows_null(&[both.root()]) {
                 both = both.or_null();

@@ -11,7 +11,7 @@ use super::types::Types;
 
 /// A node's place in its [`Shape`](super::Shape). Recursive types make cycles, but every cycle
 /// passes through a list or an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NodeId(pub(super) usize);
 
 #[derive(Clone, Debug)]
@@ -189,6 +189,8 @@ pub(crate) enum Selection {
     Disjoint,
     /// An untagged enum, of which serde takes the first variant that it can.
     Untagged,
+    /// An untagged enum with one variant at most for each JSON type, so that serde cannot go wrong.
+    UntaggedByType,
     /// The branches are a numeral in a string, a number and perhaps null.
     Decimal,
 }

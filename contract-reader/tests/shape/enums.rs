@@ -1,5 +1,7 @@
 //! Untagged enums and flattened options, where serde discards errors.
 
+use std::collections::BTreeMap;
+
 use contract_reader::{Reader, Shape, read};
 use serde_json::{Value, json};
 
@@ -64,7 +66,24 @@ answers! {
     enum Twins { Flag { next: Vec<Twins>, end: bool }, Count { next: Vec<Twins>, end: u8 } }
 
     #[serde(untagged)]
-    enum Json { Number(u8), List(Vec<Json>), Map(std::collections::BTreeMap<String, Json>) }
+    enum Sum { Add { next: Vec<Sum>, op: Add }, Sub { next: Vec<Sum>, op: Sub } }
+
+    enum Add { Add }
+
+    enum Sub { Sub }
+
+    #[serde(untagged)]
+    enum Template { Each { next: Vec<Template> }, Map(BTreeMap<String, Template>), List(Vec<Template>) }
+
+    #[serde(untagged)]
+    enum Pairs { Flag(Vec<Pairs>, bool), Count(Vec<Pairs>, u8) }
+
+    struct Paging { page: Option<Even>, #[serde(default)] size: u8 }
+
+    struct Query { text: String, #[serde(flatten)] paging: Option<Paging> }
+
+    #[serde(untagged)]
+    enum Json { Number(u8), List(Vec<Json>), Map(BTreeMap<String, Json>) }
 }
 
 impl TryFrom<u8> for Even {
@@ -153,6 +172,8 @@ fn a_flattened_option_of_a_struct_swallows_nothing() {
     assert_eq!(fault(r#"[{"street": "b", "city": null}]"#), "/0/city");
     assert_eq!(fault(r#"[{"floor": 2}]"#), "/0/street");
     assert_eq!(fault(r#"[{"street": "b", "city": "c", "floor": 3}]"#), "/0/floor");
+    assert!(read::<Query>(r#"{"text": "a", "page": 2, "size": 9}"#).unwrap().paging.is_some());
+    assert!(read::<Query>(r#"{"text": "a", "page": 3, "size": 9}"#).is_err());
 }
 
 fn nested(depth: usize, innermost: &str, last: &str) -> String {
@@ -166,12 +187,16 @@ fn deep_values_are_read_without_trying_every_combination() {
         assert_eq!(json!(read::<Chain>(&reply).unwrap()).to_string(), reply.replace(' ', ""));
         assert!(read::<Chain>(&nested(60, r#"{"next": [], "right": 3}"#, last)).is_err());
     }
+    assert!(read::<Twins>(&nested(60, "", r#""end": 1"#)).is_ok());
+    assert!(read::<Sum>(&nested(60, "", r#""op": "Sub""#)).is_ok());
+    assert!(read::<Template>(&nested(60, "", "")).is_ok());
     assert!(read::<Json>(&(r#"[{"a": "#.repeat(60) + "1" + &"}]".repeat(60))).is_ok());
 }
 
 #[test]
 fn what_would_take_serde_exponential_time_is_refused() {
-    assert!(read::<Twins>(&nested(8, "", r#""end": 1"#)).is_ok());
-    let violations = read::<Twins>(&nested(60, "", r#""end": 1"#)).unwrap_err();
+    let pairs = |depth| "[[".repeat(depth) + &"], 1]".repeat(depth);
+    assert!(read::<Pairs>(&pairs(8)).is_ok());
+    let violations = read::<Pairs>(&pairs(60)).unwrap_err();
     assert!(violations[0].rule().contains("nested too deep"));
 }

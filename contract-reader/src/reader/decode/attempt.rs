@@ -6,7 +6,9 @@ use crate::Shape;
 use crate::reader::fit::{admits_number, equals_constant, named_branch, names};
 use crate::reader::tape::number::is_plain_integer;
 use crate::reader::tape::{Form, Shown, Value};
-use crate::shape::node::{Bound, Kind, Node, NodeId, Numeric, Object, Others, Text, Union};
+use crate::shape::node::{
+    Bound, Kind, Node, NodeId, Numeric, Object, Others, Selection, Text, Union,
+};
 
 /// Serde's try at making a type of a value.
 #[derive(Clone, Copy)]
@@ -58,7 +60,9 @@ impl<'s> Forecast<'s> {
 
     /// An untagged enum copies the value, and then tries each variant on the copy.
     fn union(&mut self, value: Value<'_>, union: &Union) -> Attempt {
-        if self.is_sound
+        let is_tagged = union.tag.is_some() && union.selection != Selection::Untagged;
+        if is_tagged
+            && self.is_sound
             && let Some(branch) = named_branch(value, union)
         {
             return self.attempt(value, branch);
@@ -68,11 +72,8 @@ impl<'s> Forecast<'s> {
             let Attempt { may_succeed, steps } = self.attempt(value, branch);
             all.may_succeed |= may_succeed;
             // Of a tagged enum's variants, only one is tried.
-            all.steps = if union.tag.is_some() {
-                all.steps.max(steps)
-            } else {
-                all.steps.saturating_add(steps)
-            };
+            all.steps =
+                if is_tagged { all.steps.max(steps) } else { all.steps.saturating_add(steps) };
         }
         all
     }
@@ -82,7 +83,8 @@ impl<'s> Forecast<'s> {
         let (mut members, mut required, mut is_denied) = (Vec::new(), 0, false);
         for (key, member) in value.entries() {
             let field = names::exact_field(object, key.text()).map(|index| &object.fields[index]);
-            if key.shown() == Shown::Decoy && field.is_some() {
+            if key.shown() == Shown::Decoy && (field.is_some() || object.others != Others::Ignored)
+            {
                 return Attempt { may_succeed: false, steps: 1 };
             }
             if member.shown() == Shown::Never {
@@ -153,7 +155,8 @@ fn own_range(numeric: &Numeric) -> Numeric {
 
 /// Whether these are the rules of a type that parses its string: a date, a decimal or a `char`.
 fn is_parsed(rules: &Text) -> bool {
-    rules.format.is_some()
+    // No type has the format `email`. An attribute gives it to a `String`.
+    rules.format.as_ref().is_some_and(|format| format.name != "email")
         || rules.is_numeral
         || (rules.length.min, rules.length.max) == (1, Some(1))
 }

@@ -3,64 +3,82 @@
 //! Serde makes `Search { query: None }` of `{"order": 17}`, since that variant comes first. With a
 //! `query` twice before the `order`, `Search` fails, and `Refund { order }` gets its turn.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
 use super::Decoder;
 use crate::Shape;
 use crate::reader::fit::Draft;
-use crate::reader::tape::{Form, Shown};
-use crate::shape::node::{Field, Kind, NodeId, Object, Others};
+use crate::reader::tape::{Form, Shown, Tape, Value};
+use crate::shape::node::{Field, Kind, NodeId, Others};
 
 /// The keys to put first in each object, by its index.
-pub(super) type Decoys<'s> = BTreeMap<usize, IndexSet<&'s str>>;
+pub(super) type Decoys<'s> = HashMap<usize, IndexSet<&'s str>>;
 
-/// A key that `rival` has a field for, and that is ignored whichever of `chosen` the value is.
-pub(super) fn against<'s>(rival: NodeId, chosen: &[NodeId], shape: &'s Shape) -> Option<&'s str> {
-    let ignores =
-        |object: &Object, key| object.others == Others::Ignored && object.member(key).is_none();
-    let kinds = chosen.iter().map(|&id| &shape.node(id).kind);
-    if kinds.clone().any(|kind| matches!(kind, Kind::Any)) {
-        return None;
-    }
-    let chosen = kinds.filter_map(Kind::as_object);
-    let is_ignored = |field: &&'s Field| chosen.clone().all(|object| ignores(object, &field.name));
-    let fields = shape.node(rival).kind.as_object()?.fields.iter().filter(is_ignored);
-    // A flattened `Option` would swallow the failure.
-    fields.min_by_key(|field| field.may_be_flattened).map(|field| field.name.as_str())
+/// A key for a map to fail on.
+const ANY_KEY: &str = "\0";
+
+/// Whether each of `chosen` that takes an object is a struct, which ignores unknown keys.
+pub(super) fn are_tolerant(chosen: &[NodeId], shape: &Shape) -> bool {
+    chosen.iter().all(|&id| match &shape.node(id).kind {
+        Kind::Object(object) => object.others == Others::Ignored && object.patterned.is_empty(),
+        kind => !matches!(kind, Kind::Any),
+    })
 }
 
-/// Puts the decoys on the tape. Only the deserializer sees them.
+/// A key that `rival` fails on, and that none of `chosen` has a field for.
+pub(super) fn against<'s>(rival: NodeId, chosen: &[NodeId], shape: &'s Shape) -> Option<&'s str> {
+    let rival = shape.node(rival).kind.as_object()?;
+    if rival.others != Others::Ignored {
+        return Some(ANY_KEY);
+    }
+    let chosen = chosen.iter().filter_map(|&id| shape.node(id).kind.as_object());
+    let is_unknown = |field: &&Field| chosen.clone().all(|it| it.field(&field.name).is_none());
+    // A flattened `Option` would swallow the failure.
+    let field =
+        rival.fields.iter().filter(is_unknown).min_by_key(|field| field.may_be_flattened)?;
+    Some(&field.name)
+}
+
+/// Writes the tape anew with the decoys, which only the deserializer sees. The entries after them
+/// go from small to large, so that in `{"args": […], "op": "add"}` a wrong variant fails at `op`.
 pub(super) fn plant(draft: &mut Draft<'_>, decoys: &Decoys<'_>) {
-    let count = draft.tape.tokens.len();
-    let (mut moved, mut added) = (Vec::with_capacity(count + 1), 0);
-    for index in 0..=count {
-        moved.push(index + added);
-        added += decoys.get(&index).map_or(0, |keys| 2 * keys.len());
-    }
-    let mut tokens = draft.tape.tokens.clone();
-    for (index, token) in tokens.iter_mut().enumerate() {
-        let value = draft.tape.value(index);
-        if value.is_container() {
-            token.close(value.len(), moved[value.end()]);
-        }
-    }
-    let tape = &mut draft.tape;
-    tape.tokens.clear();
-    for (index, token) in tokens.into_iter().enumerate() {
-        tape.tokens.push(token);
-        for key in decoys.get(&index).into_iter().flatten() {
-            let at = tape.tokens.len();
-            tape.push_text(Form::String, key);
-            tape.push_text(Form::Null, "null");
-            tape.tokens[at].shown = Shown::Decoy;
-            tape.tokens[at + 1].shown = Shown::Never;
-        }
-    }
+    let old = Tape { tokens: std::mem::take(&mut draft.tape.tokens), ..Tape::default() };
+    let mut moved = vec![0; old.tokens.len()];
+    copy(old.value(0), decoys, &mut draft.tape, &mut moved);
     for (at, _) in &mut draft.marks {
         *at = moved[*at];
     }
+}
+
+/// Notes in `moved` where each token goes.
+fn copy(value: Value<'_>, decoys: &Decoys<'_>, tape: &mut Tape<'_>, moved: &mut [usize]) {
+    let at = tape.tokens.len();
+    moved[value.index] = at;
+    tape.tokens.push(value.tape.tokens[value.index]);
+    if !value.is_container() {
+        return;
+    }
+    if let Some(keys) = decoys.get(&value.index) {
+        for key in keys {
+            let decoy = tape.tokens.len();
+            tape.push_text(Form::String, key);
+            tape.push_text(Form::Null, "null");
+            tape.tokens[decoy].shown = Shown::Decoy;
+            tape.tokens[decoy + 1].shown = Shown::Never;
+        }
+        let mut entries = Vec::from_iter(value.entries());
+        entries.sort_by_key(|(_, member)| member.end() - member.index);
+        for (key, member) in entries {
+            copy(key, decoys, tape, moved);
+            copy(member, decoys, tape, moved);
+        }
+    } else {
+        value.items().for_each(|member| copy(member, decoys, tape, moved));
+    }
+    let end = tape.tokens.len();
+    tape.tokens[at].close(value.len(), end);
 }
 
 impl Decoder<'_> {

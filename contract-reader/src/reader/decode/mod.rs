@@ -40,7 +40,7 @@ impl<'a> Decoder<'a> {
 
     /// Decodes a value that needs no draft, and says whether that settles it.
     pub(super) fn takes(&mut self, value: Value<'_>) -> bool {
-        if !self.shape.may_flatten_option() {
+        if !swallowed::may_be_flattened(self.shape) {
             return (self.decode)(value).is_ok();
         }
         let (result, overheard) = Overheard::during(|| (self.decode)(value));
@@ -62,7 +62,7 @@ impl<'a> Decoder<'a> {
         }
         if draft.is_sound() {
             self.mark_rounding(draft);
-            self.mark_swallowed(draft);
+            self.mark_swallowed(draft, guide);
         }
         self.mark_objections(draft);
         Ok(None)

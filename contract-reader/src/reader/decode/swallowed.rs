@@ -10,7 +10,7 @@ use super::Decoder;
 use super::attempt::Forecast;
 use super::overheard::{Complaint, Overheard};
 use super::variant::{Variant, variants};
-use crate::reader::fit::{Draft, Question};
+use crate::reader::fit::{Draft, Guide};
 use crate::reader::tape::{Shown, Value};
 use crate::shape::node::{NodeId, Object, Others};
 use crate::{Shape, Violation};
@@ -30,15 +30,28 @@ struct Occurrence {
     parent: usize,
 }
 
+/// Whether a discarded error may be a flattened `Option`'s. Untagged enums discard errors all the
+/// time, so beside one, the schema must show a sign of it too.
+pub(super) fn may_be_flattened(shape: &Shape) -> bool {
+    !shape.has_untagged() || shape.may_flatten_option()
+}
+
 impl Decoder<'_> {
-    pub(super) fn mark_swallowed(&mut self, draft: &mut Draft<'_>) {
-        let suspects = suspects(draft);
-        if suspects.is_empty() {
+    pub(super) fn mark_swallowed(&mut self, draft: &mut Draft<'_>, guide: Guide<'_>) {
+        let mut entries = lost_to_later_variants(draft);
+        let may_be_flattened = may_be_flattened(self.shape);
+        if entries.is_empty() && !may_be_flattened {
             return;
         }
         let Some(plain) = self.overhear(draft, &[], Shown::Once) else { return };
-        for (suspect, occurrences) in suspects {
-            if plain.is_empty() || !draft.is_sound() || !self.may_retry() {
+        if plain.is_empty() {
+            return;
+        }
+        if may_be_flattened {
+            entries.extend(guide.optional_entries(draft.tape.value(0)));
+        }
+        for (suspect, occurrences) in suspects(draft, entries) {
+            if !draft.is_sound() || !self.may_retry() {
                 break;
             }
             // An ordinary field that comes twice fails the whole answer.
@@ -114,28 +127,32 @@ fn mark_invalid(draft: &mut Draft<'_>, suspect: &Suspect, occurrences: &[Occurre
     }
 }
 
-fn suspects(draft: &Draft<'_>) -> IndexMap<Suspect, Vec<Occurrence>> {
+/// The entries that would be lost if serde went on to a later variant, each with its struct.
+fn lost_to_later_variants(draft: &Draft<'_>) -> Vec<(usize, NodeId)> {
     let mut entries = Vec::new();
-    for (at, question) in draft.questions() {
-        if let Question::Swallowed(object) = question {
-            entries.push((at, object));
-        }
-    }
     let mut forecast = Forecast::new(draft.shape, true);
-    let mut enums: Vec<_> = variants(draft).map(|variant| variant.value.index).collect();
+    let variants = variants(draft);
+    let mut enums: Vec<_> = variants.iter().map(|variant| variant.value.index).collect();
     enums.sort_unstable();
     let holds_enum = |at: usize| {
         let next = enums.get(enums.partition_point(|&index| index < at));
         next.is_some_and(|&index| index < draft.tape.value(at).end())
     };
-    for variant in variants(draft) {
-        let lost = lost_to_later(&variant, draft.shape, &mut forecast);
+    for variant in &variants {
+        let lost = lost_to_later(variant, draft.shape, &mut forecast);
         // A lone key may be an external tag, as in `{"Card": …}`, which is taken twice without
         // complaint. The errors of an untagged enum within it would then pass for its own.
         if !matches!(lost[..], [(at, _)] if holds_enum(at)) {
             entries.extend(lost);
         }
     }
+    entries
+}
+
+fn suspects(
+    draft: &Draft<'_>,
+    mut entries: Vec<(usize, NodeId)>,
+) -> IndexMap<Suspect, Vec<Occurrence>> {
     entries.sort_by_key(|&(at, _)| at);
     entries.dedup_by_key(|&mut (at, _)| at);
 
@@ -173,11 +190,11 @@ fn lost_to_later(
     let mut takes =
         |id: &NodeId| struct_of(*id, shape).is_some() && forecast.attempt(value, *id).may_succeed;
     let Some(rival) =
-        variant.later.iter().copied().find(&mut takes).and_then(|id| struct_of(id, shape))
+        variant.order.later.iter().copied().find(&mut takes).and_then(|id| struct_of(id, shape))
     else {
         return Vec::new();
     };
-    let Some(chosen) = variant.chosen.iter().copied().find(takes) else { return Vec::new() };
+    let Some(chosen) = variant.order.chosen.iter().copied().find(takes) else { return Vec::new() };
     let is_field = |key: &str| struct_of(chosen, shape).is_some_and(|it| it.field(key).is_some());
     let is_lost = |(key, member): &(Value<'_>, Value<'_>)| {
         member.shown() != Shown::Never && is_field(key.text()) && rival.member(key.text()).is_none()

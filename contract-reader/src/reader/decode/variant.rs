@@ -1,6 +1,9 @@
 //! Untagged enums. Serde takes the first variant that it can, which need not be the one that the
 //! value was fitted to, and where enums lie within enums it may try every combination.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use super::Decoder;
 use super::attempt::Forecast;
 use super::decoy::{self, Decoys};
@@ -15,93 +18,90 @@ const STEPS_PER_TOKEN: usize = 512;
 /// All the probes of one reply may take so many times that.
 const PROBES_AT_WORST: usize = 10;
 
-/// A value in an untagged enum. Each list has the variants' alternatives, and so no unions.
+/// A value in an untagged enum.
 pub(super) struct Variant<'t> {
     pub(super) value: Value<'t>,
+    pub(super) order: Rc<Order>,
+}
+
+/// An enum's variants as serde tries them, with each union among them replaced by its branches.
+pub(super) struct Order {
     pub(super) earlier: Vec<NodeId>,
     /// The variant that the value was fitted to.
     pub(super) chosen: Vec<NodeId>,
     pub(super) later: Vec<NodeId>,
 }
 
-pub(super) fn variants<'t>(draft: &'t Draft<'_>) -> impl Iterator<Item = Variant<'t>> {
-    draft.questions().filter_map(|(at, question)| {
-        let Question::Variant { union, branch } = question else { return None };
-        let Kind::Union(union) = &draft.shape.node(union).kind else { return None };
-        let position = union.branches.iter().position(|&id| id == branch)?;
-        let alternatives = |branches| draft.shape.alternatives(branches, |_| None);
-        Some(Variant {
-            value: draft.tape.value(at),
-            earlier: alternatives(&union.branches[..position]),
-            chosen: alternatives(&union.branches[position..=position]),
-            later: alternatives(&union.branches[position + 1..]),
-        })
-    })
+pub(super) fn variants<'t>(draft: &'t Draft<'_>) -> Vec<Variant<'t>> {
+    let mut orders = BTreeMap::new();
+    let mut variants = Vec::new();
+    for (at, question) in draft.questions() {
+        if let Question::Variant { union, branch } = question {
+            let order = orders.entry((union, branch));
+            let order = order.or_insert_with(|| Rc::new(Order::new(union, branch, draft.shape)));
+            variants.push(Variant { value: draft.tape.value(at), order: Rc::clone(order) });
+        }
+    }
+    variants
+}
+
+impl Order {
+    fn new(union: NodeId, chosen: NodeId, shape: &Shape) -> Self {
+        let branches = match &shape.node(union).kind {
+            Kind::Union(union) => &union.branches[..],
+            _ => &[],
+        };
+        let mut others = branches.splitn(2, |&id| id == chosen);
+        let flat = |branches: &[NodeId]| shape.alternatives(branches, |_| None);
+        Self {
+            earlier: flat(others.next().unwrap_or_default()),
+            chosen: flat(&[chosen]),
+            later: flat(others.next().unwrap_or_default()),
+        }
+    }
 }
 
 impl Variant<'_> {
-    /// Adds a decoy against `rival`, if there can be one.
+    /// Adds a decoy against `rival`, and says whether there can be one. The value's entries are put
+    /// in their best order either way.
     fn ward_off<'s>(&self, rival: NodeId, shape: &'s Shape, decoys: &mut Decoys<'s>) -> bool {
-        if self.value.form() == Form::Object
-            && let Some(key) = decoy::against(rival, &self.chosen, shape)
-        {
-            decoys.entry(self.value.index).or_default().insert(key);
-            return true;
+        if self.value.form() != Form::Object || !decoy::are_tolerant(&self.order.chosen, shape) {
+            return false;
         }
-        false
+        let key = decoy::against(rival, &self.order.chosen, shape);
+        decoys.entry(self.value.index).or_default().extend(key);
+        key.is_some()
     }
 }
 
 impl Decoder<'_> {
-    /// Sees to it that serde takes each variant that was fitted, or marks a violation. Says whether
-    /// the draft can be decoded in good time. If it cannot, it has a violation.
+    /// Sees to it that serde takes each variant that was fitted, and in good time. If it says that
+    /// the draft is not to be decoded, the draft has a violation.
     pub(super) fn steer(&mut self, draft: &mut Draft<'_>) -> bool {
-        let shape = self.shape;
-        if !shape.has_untagged() {
+        if !self.shape.has_untagged() {
             return true;
         }
         let limit = FREE_STEPS + STEPS_PER_TOKEN * draft.tape.tokens.len();
-        let is_sound = draft.is_sound();
-        let mut forecast = Forecast::new(shape, is_sound);
-        let mut steps = forecast.attempt(draft.tape.value(0), shape.root()).steps;
-
-        let (mut decoys, mut unreachable) = (Decoys::new(), Vec::new());
-        if is_sound {
-            for variant in variants(draft) {
-                for &rival in &variant.earlier {
-                    if forecast.attempt(variant.value, rival).may_succeed
-                        && !variant.ward_off(rival, shape, &mut decoys)
-                    {
-                        unreachable
-                            .push((variant.value.index, taken_by(rival, variant.value, shape)));
-                        break;
-                    }
-                }
-                // `Left { next, left }` reads all of `next` before it misses `left`, and then
-                // `Right { next, right }` reads it again. A decoy ends that at the first key.
-                if steps > limit {
-                    for &rival in variant.earlier.iter().chain(&variant.later) {
-                        variant.ward_off(rival, shape, &mut decoys);
-                    }
-                }
+        let mut steps = worst_steps(draft);
+        let mut decoys = Decoys::new();
+        if draft.is_sound() {
+            let unreachable = ward_off_earlier(draft, self.shape, &mut decoys);
+            if !unreachable.is_empty() {
+                unreachable.into_iter().for_each(|(at, violation)| draft.reject(at, violation));
+                return false;
             }
-        }
-        if !unreachable.is_empty() {
-            for (at, violation) in unreachable {
-                draft.reject(at, violation);
+            if steps > limit {
+                ward_off_all(draft, self.shape, &mut decoys);
             }
-            return false;
         }
         if !decoys.is_empty() {
             decoy::plant(draft, &decoys);
-            steps = Forecast::new(shape, true).attempt(draft.tape.value(0), shape.root()).steps;
+            steps = worst_steps(draft);
         }
         if steps > limit {
-            if is_sound {
-                draft.reject(
-                    0,
-                    Violation::new("is nested too deep for its type to be read: nest it less"),
-                );
+            if draft.is_sound() {
+                let rule = "is nested too deep for its type to be read: nest it less";
+                draft.reject(0, Violation::new(rule));
             }
             return false;
         }
@@ -113,11 +113,43 @@ impl Decoder<'_> {
     }
 }
 
-/// For a value that serde would give to `rival`, whatever is done.
-fn taken_by(rival: NodeId, value: Value<'_>, shape: &Shape) -> Violation {
-    let rule = format!(
-        "would be read as an earlier variant, so it must be that one, with no other field: {}",
-        shape.describe(rival),
-    );
-    Violation::new(rule).with_found(value.excerpt())
+fn worst_steps(draft: &Draft<'_>) -> usize {
+    let mut forecast = Forecast::new(draft.shape, draft.is_sound());
+    forecast.attempt(draft.tape.value(0), draft.shape.root()).steps
+}
+
+/// Adds a decoy against each earlier variant that serde might take. Gives a violation for each
+/// value where there can be none, as for `Full { name, email }` after `Basic { name }`.
+fn ward_off_earlier<'s>(
+    draft: &Draft<'_>,
+    shape: &'s Shape,
+    decoys: &mut Decoys<'s>,
+) -> Vec<(usize, Violation)> {
+    let mut forecast = Forecast::new(shape, true);
+    let mut unreachable = Vec::new();
+    for variant in variants(draft) {
+        let value = variant.value;
+        for &rival in &variant.order.earlier {
+            if forecast.attempt(value, rival).may_succeed && !variant.ward_off(rival, shape, decoys)
+            {
+                let rule = format!(
+                    "would be read as an earlier variant, so it must be that one, with no other field: {}",
+                    shape.describe(rival),
+                );
+                unreachable.push((value.index, Violation::new(rule).with_found(value.excerpt())));
+                break;
+            }
+        }
+    }
+    unreachable
+}
+
+/// `Left { next, left }` reads all of `next` before it misses `left`, and `Right { next, right }`
+/// then reads it again. A decoy ends the first attempt at once.
+fn ward_off_all<'s>(draft: &Draft<'_>, shape: &'s Shape, decoys: &mut Decoys<'s>) {
+    for variant in variants(draft) {
+        for &rival in variant.order.earlier.iter().chain(&variant.order.later) {
+            variant.ward_off(rival, shape, decoys);
+        }
+    }
 }

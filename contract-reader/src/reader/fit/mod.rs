@@ -69,6 +69,17 @@ impl<'a> Guide<'a> {
         Fitter::new(self).run(value, node)
     }
 
+    /// The index of each optional field's value in an answer, with the field's struct.
+    pub(super) fn optional_entries(self, answer: Value<'_>) -> Vec<(usize, NodeId)> {
+        let fit =
+            Fitter { lists_optional: true, ..Fitter::new(self) }.run(answer, self.shape.root());
+        let entries = fit.notes.iter().filter_map(|note| match note.change {
+            Change::Ask(Question::Swallowed(object)) => Some((note.at, object)),
+            _ => None,
+        });
+        entries.collect()
+    }
+
     /// Like [`fit`](Self::fit), for a word of prose. Any word is a string, so that proves nothing.
     pub(super) fn fit_prose(self, word: Value<'_>) -> Fit {
         Fitter { is_prose: true, ..Fitter::new(self) }.run(word, self.shape.root())
@@ -81,7 +92,7 @@ struct Fitter<'a> {
     is_prose: bool,
     /// The value breaks a condition, and is only searched for what to say about that.
     is_explaining: bool,
-    may_flatten_option: bool,
+    lists_optional: bool,
     encodings: usize,
     /// How many untagged enums the walk is inside.
     enums: usize,
@@ -122,7 +133,7 @@ impl<'a> Fitter<'a> {
             fit: Fit::default(),
             is_prose: false,
             is_explaining: false,
-            may_flatten_option: guide.shape.may_flatten_option(),
+            lists_optional: false,
             encodings: 0,
             enums: 0,
             wrapping: None,

@@ -20,7 +20,7 @@ impl Fit {
 
     /// Whether the type may be given the value with no draft.
     pub(in crate::reader) fn is_untouched(&self) -> bool {
-        self.notes.iter().all(|note| matches!(note.change, Change::Ask(Question::Swallowed(_))))
+        self.notes.is_empty()
     }
 
     /// Whether the value fits as it stands.
@@ -101,7 +101,8 @@ pub(in crate::reader) enum Question {
     UnknownName(NodeId),
     /// Will serde take this variant of an untagged enum, and in good time?
     Variant { union: NodeId, branch: NodeId },
-    /// Does a flattened `Option` swallow this field of that struct?
+    /// Does a flattened `Option` swallow this optional field of that struct? Only
+    /// [`optional_entries`](super::Guide::optional_entries) asks this.
     Swallowed(NodeId),
     /// Can the decimal type hold so many digits?
     LongNumeral,

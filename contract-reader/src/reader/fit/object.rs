@@ -110,7 +110,7 @@ impl Fitter<'_> {
             && (value.form() == Form::Null
                 || value.form() == Form::Bare && scalar::null(value).is_some());
         if !may_be_absent {
-            if self.may_flatten_option && field.may_be_flattened {
+            if !field.required && self.lists_optional {
                 self.note(value, Change::Ask(Question::Swallowed(object)));
             }
             self.value(value, field.node);

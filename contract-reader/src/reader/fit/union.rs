@@ -29,7 +29,7 @@ impl Fitter<'_> {
         let is_null = |id| matches!(self.guide.kind(id), Kind::Null);
         let is_exclusive = union.selection == Selection::Exclusive;
         match (&union.branches[..], &union.tag, value.form()) {
-            (_, Some(tag), Form::Object) => self.tagged(value, node, tag),
+            (_, Some(tag), Form::Object) => self.tagged(value, node, union, tag),
             // An `Option`, where the value's form settles it.
             (&[_, last], _, Form::Null)
                 if is_null(last)
@@ -50,12 +50,16 @@ impl Fitter<'_> {
         }
     }
 
-    fn tagged(&mut self, value: Value<'_>, node: NodeId, tag: &Tag) {
+    fn tagged(&mut self, value: Value<'_>, node: NodeId, union: &Union, tag: &Tag) {
         let is_loosely_tag = |key: &str| names::essence(key.trim()).eq(names::essence(&tag.field));
         let given = value.entries().find(|(key, _)| key.is(&tag.field));
         let given = given.or_else(|| value.entries().find(|(key, _)| is_loosely_tag(key.text())));
         match given.map(|(_, name)| (name, tagged_branch(tag, name.text()))) {
-            Some((_, Some(branch))) => self.value(value, branch),
+            Some((_, Some(branch))) => {
+                // An untagged enum may have a field that looks like a tag.
+                self.ask_about_variant(value, node, union, branch);
+                self.value(value, branch);
+            }
             Some((name, None)) => self.fault(name, Fault::Tag(node)),
             None => self.fault(value, Fault::MissingTag(node)),
         }
@@ -87,8 +91,8 @@ impl Fitter<'_> {
 
     fn ask_about_variant(&mut self, value: Value<'_>, node: NodeId, union: &Union, branch: NodeId) {
         // Serde tries the first variant first, and a number cannot hold a further enum.
-        let is_plain = branch == union.branches[0] && value.form() == Form::Number;
-        if union.selection == Selection::Untagged && !is_plain {
+        let is_plain = || branch == union.branches[0] && value.form() == Form::Number;
+        if union.selection == Selection::Untagged && !is_plain() {
             self.note(value, Change::Ask(Question::Variant { union: node, branch }));
         }
     }

@@ -57,7 +57,7 @@ impl<'a> Patterns<'a> {
 
     fn backtracking(source: &str) -> Result<Engine, String> {
         let regex = fancy_regex::RegexBuilder::new(&translate(source, BOUNDARIES_BY_LOOKING))
-            .delegate_size_limit(SMALL)
+            .delegate_size_limit(LARGE / MAX_LARGE)
             .backtrack_limit(MAX_BACKTRACKS)
             .build();
         regex.map(Engine::Backtracking).map_err(|error| match error {

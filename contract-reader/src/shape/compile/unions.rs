@@ -119,6 +119,9 @@ impl Compiler<'_> {
         let mut steps = 0;
         let tag = self.tag(&objects, &mut steps);
         overlap |= !objects.is_empty() && taken.meets(Types::OBJECT);
+        if union.selection == Selection::Untagged && !overlap && objects.len() < 2 {
+            union.selection = Selection::UntaggedByType;
+        }
         overlap |= objects.len() > 1 && tag.is_none() && !are_keyed(&objects);
         if union.selection == Selection::Exclusive && !overlap {
             union.selection = Selection::Disjoint;
