@@ -1,6 +1,7 @@
 //! Times `read` against `serde_json::from_str` on the clean text.
 //!
-//! In `benches`: `cargo run --release -p contract-reader-bench`
+//! In `benches`: `cargo run --release -p contract-reader-bench`, and with `floods` after it for
+//! replies that repeat one awkward piece.
 
 mod floods;
 mod samples;
@@ -19,12 +20,14 @@ const ROUNDS: usize = 200;
 const BYTES_PER_ROUND: usize = 100_000;
 
 fn main() {
+    if std::env::args().any(|argument| argument == "floods") {
+        return floods::time_all();
+    }
     println!("| Type | Items | serde_json, µs | Clean | Dirty |\n|---|---|---|---|---|");
     compare("Invoice", samples::invoice);
     compare("Constraints", samples::constrained);
     compare("Enums", samples::enums);
     compare("Long strings", samples::long_strings);
-    floods::time_all();
 }
 
 fn seconds<T>(repeats: usize, work: &dyn Fn() -> T) -> f64 {

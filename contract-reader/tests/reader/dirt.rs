@@ -21,7 +21,7 @@ pub(crate) fn text(rng: &mut Rng) -> String {
     const PIECES: [&str; 36] = [
         "a", "Zoë", " ", " ", "\"", "'", "“", "’", "\\", "/", "\n", "\t", "\r\n", "\u{1}", "{",
         "}", "[", "]", ",", ":", "//", "/*", "# ", "```", "<think>", "</think>", "null", "None",
-        "42", "1,5", "😀", "，", "\u{feff}", "$", "\\frac ", "etc",
+        "42", "1,5", "😀", "，", "\u{feff}", "$", "\\frac ", "Etc",
     ];
     (0..rng.usize(..7)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect()
 }

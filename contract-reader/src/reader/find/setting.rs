@@ -2,6 +2,9 @@
 
 use crate::reader::syntax::{is_space, punctuation, starts_with_ellipsis};
 
+/// How many characters away a line's start or end is looked for. This keeps a flood of quotes linear.
+const NEAR: usize = 64;
+
 /// The text on either side of a candidate.
 #[derive(Clone, Copy)]
 pub(in crate::reader) struct Setting<'t> {
@@ -30,8 +33,6 @@ fn is_padding(c: char) -> bool {
 
 impl Lead {
     pub(in crate::reader) fn of(before: &str) -> Self {
-        // Looking no further back keeps a flood of quotes and spaces linear.
-        const NEAR: usize = 64;
         let before = before.char_indices().nth_back(NEAR).map_or(before, |(at, _)| &before[at..]);
         let mut unnamed = before
             .trim_end_matches(' ')
@@ -70,7 +71,9 @@ impl Setting<'_> {
 
     /// Whether no word is left of the line.
     pub(in crate::reader) fn ends_line(self) -> bool {
-        let rest = self.after.trim_start_matches(|c| is_padding(c) || ".,;。}]".contains(c));
+        let is_mark = |c| is_padding(c) || ".,;。}]".contains(c);
+        let marks = self.after.chars().take(NEAR).take_while(|&c| is_mark(c));
+        let rest = &self.after[marks.map(char::len_utf8).sum()..];
         let is_comment = rest.starts_with("//") || rest.starts_with("# ");
         rest.is_empty()
             || rest.starts_with(['\n', '<'])
