@@ -7,7 +7,7 @@ const FINAL: &str = "<|channel|>final…<|message|>";
 const MAX_FORMAT: usize = 40;
 
 /// Every marker, and the models that write it. One that starts with `<` matches in any case.
-const MARKERS: [(&str, Role); 38] = [
+static MARKERS: [(&str, Role); 38] = [
     // DeepSeek, Qwen, GLM, MiniMax, Kimi K2 and most others.
     ("<think>", Role::Opens("</think>")),
     ("</think>", Role::Closes),
@@ -95,7 +95,7 @@ pub(super) fn marker_at(
     is_all: bool,
 ) -> Result<Option<Marker>, Unfinished> {
     let rest = &text.as_bytes()[start..];
-    for (name, role) in MARKERS {
+    for &(name, role) in &MARKERS {
         if rest.first() != name.as_bytes().first() {
             continue;
         }

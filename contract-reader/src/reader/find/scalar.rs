@@ -9,12 +9,16 @@ use crate::reader::fit::{Draft, Guide};
 use crate::reader::reasoning;
 use crate::reader::syntax::is_space;
 use crate::reader::tape::{Form, Tape, number};
+use crate::shape::node::Kind;
 
 /// The most bytes of a scalar with its label.
 const MAX_STATEMENT: usize = 400;
 
 /// The scalar that `body` states, if it fits.
 pub(super) fn stated<'a>(guide: Guide<'_>, body: &'a str) -> Result<Option<Tape<'a>>, Violation> {
+    if !is_possible(guide) {
+        return Ok(None);
+    }
     let body = content(body);
     let line = body.rfind('\n').map_or(0, |at| at + 1);
     let tail = body
@@ -35,6 +39,10 @@ pub(super) fn stated<'a>(guide: Guide<'_>, body: &'a str) -> Result<Option<Tape<
         return Ok(Some(word(text)));
     }
     Ok(None)
+}
+
+fn is_possible(guide: Guide<'_>) -> bool {
+    !matches!(guide.kind(guide.shape.root()), Kind::Object(_) | Kind::List(_))
 }
 
 /// A reply of one word, which is the answer though it does not fit.
@@ -69,6 +77,7 @@ fn may_start(before: &str) -> bool {
 
 /// The value of each line that is a scalar which fits, alone or after a known label.
 pub(super) fn on_lines(guide: Guide<'_>, text: &str) -> impl Iterator<Item = String> {
+    let text = if is_possible(guide) { text } else { "" };
     let lines = text.lines().filter(|line| line.len() <= MAX_STATEMENT);
     lines.filter_map(move |line| match line.split_inclusive([':', '：']).next()? {
         head if label::introduces(guide, head) => reading(guide, &line[head.len()..]),

@@ -9,17 +9,21 @@ use crate::reader::sent::Sent;
 use crate::reader::tape::Doubt;
 
 /// The LaTeX commands that start as `\n` or `\t` does, and that no line or cell starts as.
-/// Both lists are sorted.
 #[rustfmt::skip]
-const COMMANDS: &[&str] = &[
-    "nabla", "natural", "ncong", "nearrow", "neq", "newcommand", "newline", "newpage", "nexists",
-    "ngeq", "nleq", "nmid", "noindent", "nolimits", "nonumber", "notin", "nparallel", "nsubseteq",
-    "tau", "tbinom", "text", "textbf", "textcolor", "textit", "textrm", "textsf", "textstyle",
-    "texttt", "tfrac", "therefore", "theta", "thinspace", "tilde", "times", "triangle",
-    "triangleleft", "triangleq", "triangleright",
-];
+fn is_command(name: &[u8]) -> bool {
+    matches!(name,
+        b"nabla" | b"natural" | b"ncong" | b"nearrow" | b"neq" | b"newcommand" | b"newline"
+        | b"newpage" | b"nexists" | b"ngeq" | b"nleq" | b"nmid" | b"noindent" | b"nolimits"
+        | b"nonumber" | b"notin" | b"nparallel" | b"nsubseteq" | b"tau" | b"tbinom" | b"text"
+        | b"textbf" | b"textcolor" | b"textit" | b"textrm" | b"textsf" | b"textstyle" | b"texttt"
+        | b"tfrac" | b"therefore" | b"theta" | b"thinspace" | b"tilde" | b"times" | b"triangle"
+        | b"triangleleft" | b"triangleq" | b"triangleright")
+}
+
 /// These could as well be a line break or a tab, and then `e`, `u` or `o`.
-const SHORT_COMMANDS: &[&str] = &["ne", "neg", "ni", "not", "nu", "tan", "tanh", "to", "top"];
+fn is_short_command(name: &[u8]) -> bool {
+    matches!(name, b"ne" | b"neg" | b"ni" | b"not" | b"nu" | b"tan" | b"tanh" | b"to" | b"top")
+}
 
 /// No command is longer.
 pub(super) const MAX_COMMAND: usize = 20;
@@ -48,20 +52,22 @@ pub(super) fn looks_literal(raw: &str, at: usize, context: Context) -> bool {
         // Nobody means a backspace, a form feed or a lone carriage return inside a word.
         [b'b' | b'f' | b'r', _, ..] => true,
         [] | [_] => false,
-        _ if context.is_path || is_in(COMMANDS) => true,
+        _ if context.is_path || is_command(name) => true,
         // `\n\top = 1` is an indented line.
         _ if follows_escape && !context.is_formula => false,
         // `\textsc{a}` and `2\tan x`, but not `name\tage`.
         [b't', ..] if rest.starts_with(b"{") || context.is_formula => true,
-        [b't', ..] => is_in(SHORT_COMMANDS),
+        [b't', ..] => is_short_command(name),
         // `$a\ne b$`, but not `x = 1\ne = 2`.
-        _ => (context.is_formula || follows_operator || before.is_empty()) && is_in(SHORT_COMMANDS),
+        _ => {
+            (context.is_formula || follows_operator || before.is_empty()) && is_short_command(name)
+        }
     }
 }
 
 /// Whether an escape that looks plain by itself may not be, in this string.
 pub(super) fn needs_context(raw: &str) -> bool {
-    raw.contains('$') || is_relative_path(raw)
+    memchr::memchr(b'$', raw.as_bytes()).is_some() || is_relative_path(raw)
 }
 
 /// Whether `raw` is all one relative path, such as `.\temp` or `logs\today.txt`.

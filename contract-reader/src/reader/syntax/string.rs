@@ -239,6 +239,8 @@ impl Parser {
                 }
             };
             if string.cooked.is_none() && (c == '\\' || meaning.is_none()) {
+                // Cooked text is never longer than its source.
+                io.cooked.reserve((text.len() - string.start).min(1 << 20));
                 string.cooked = Some(io.cooked.len());
                 io.cooked.push_str(&text[string.start..stop]);
             }
