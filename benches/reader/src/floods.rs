@@ -38,8 +38,14 @@ const FLOODS: [(&str, &str); 28] = [
 ];
 
 pub fn time_all() {
-    let readers = [Reader::new(Shape::of::<Invoice>().unwrap()), Reader::plain_text()];
-    println!("\n| Flood, as JSON and as text (ms) | 100 kB | 1 MB | 100 kB, by the byte | 1 MB, by the byte |");
+    let readers = [
+        Reader::new(Shape::of::<Invoice>().unwrap()),
+        Reader::new(Shape::of::<u8>().unwrap()),
+        Reader::plain_text(),
+    ];
+    println!(
+        "\n| Flood, as a struct, a number and text (ms) | 100 kB | 1 MB | 100 kB, by the byte | 1 MB, by the byte |"
+    );
     println!("|---|---|---|---|---|");
     for (start, unit) in FLOODS {
         let floods =
@@ -48,7 +54,7 @@ pub fn time_all() {
         for read in [whole, streamed] {
             for flood in &floods {
                 let work = || readers.each_ref().map(|reader| read(reader, flood));
-                print!(" {:.1} |", (0..3).map(|_| seconds(1, &work) * 1e3).fold(f64::MAX, f64::min));
+                print!(" {:.1} |", seconds(1, &work) * 1e3);
             }
         }
         println!();

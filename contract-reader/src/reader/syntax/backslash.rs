@@ -44,8 +44,6 @@ pub(super) struct Context {
 pub(super) fn looks_literal(raw: &str, at: usize, context: Context) -> bool {
     let (before, after) = (&raw.as_bytes()[..at], &raw.as_bytes()[at + 1..]);
     let (name, rest) = after.split_at(after.iter().take_while(|b| b.is_ascii_lowercase()).count());
-    let is_in =
-        |list: &[&str]| list.binary_search_by(|command| command.as_bytes().cmp(name)).is_ok();
     let follows_escape = matches!(before, [.., b'\\', b'n' | b'r' | b't']);
     let follows_operator = matches!(before.last(), Some(b' ' | b'$' | b'=' | b'+' | b'^' | b'_'));
     match name {
