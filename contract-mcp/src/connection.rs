@@ -104,7 +104,8 @@ async fn open_program(program: &Program) -> Result<Service, RequestError> {
 /// `server/discover` goes first, since a call without a session needs no ping. Older servers fail
 /// it in many ways, so only one that is out of reach or refuses the credentials is not asked again.
 async fn open_http(http: &Http, timing: Timing) -> Result<(Service, Link), RequestError> {
-    let first = match in_time(timing.timeout / 2, discover(http.transport(timing)?)).await {
+    let discovering = Box::pin(discover(http.transport(timing)?));
+    let first = match in_time(timing.timeout / 2, discovering).await {
         Ok(service) => return Ok((service, Link::Stateless)),
         Err(error @ (RequestError::Unsent(_) | RequestError::Refused(_))) => return Err(error),
         Err(error) => error,

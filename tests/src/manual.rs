@@ -11,7 +11,6 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     calling: "docs/calling.md",
-    clouds: "docs/clouds.md",
     contracts: "docs/contracts.md",
     mcp: "docs/mcp.md",
     models: "docs/models.md",

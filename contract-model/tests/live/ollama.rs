@@ -1,5 +1,6 @@
 //! Against Ollama, with a model that can call tools. SmolLM2-1.7B-Instruct is enough.
 
+use contract_runtime::model::Adaptation;
 use contract_runtime::{Contract, ErrorKind, Model, Report, tools};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -63,20 +64,24 @@ async fn a_label_may_hold_a_quotation_mark(prefix: &str) {
     }
 }
 
-#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
-struct Person {
-    // Ollama 0.24 cannot make a grammar for so long a text, and answers 500.
-    #[schemars(length(max = 100_000))]
-    name: String,
+#[derive(Deserialize, JsonSchema)]
+struct People {
+    #[schemars(length(max = 5000))]
+    names: Vec<String>,
 }
 
-async fn a_schema_that_the_server_fails_on_is_left_out(prefix: &str) {
-    let contract = Contract::<Person>::new("Extract the person.")
-        .conversation("Ada is 36 years old.")
+/// Ollama 0.24 answers 500 to so high a bound, which its own prefix knows not to send.
+#[tokio::test]
+#[ignore = "needs an Ollama server"]
+async fn a_schema_that_the_server_fails_on_is_left_out() {
+    let contract = Contract::<People>::new("List the people who are named.")
+        .conversation("I met Tom.")
         .max_tokens(40);
-    for run in both(&model(prefix), contract).await {
+    for run in both(&model("openai-responses"), contract).await {
         show(&run.report);
-        assert_eq!(run.result.unwrap().name, "Ada");
+        let reply = run.report.attempts[0].reply.as_ref().unwrap();
+        assert_eq!(reply.adaptations, [Adaptation::NoSchema]);
+        assert_eq!(run.result.unwrap().names, ["Tom"]);
     }
 }
 
@@ -109,6 +114,5 @@ macro_rules! in_each_format {
 in_each_format! {
     calls_a_tool_and_gives_a_typed_answer,
     a_label_may_hold_a_quotation_mark,
-    a_schema_that_the_server_fails_on_is_left_out,
     a_token_limit_is_a_cut_off_reply,
 }
