@@ -28,6 +28,24 @@ impl Shape {
         alternatives.any(|id| matches!(self.node(id).kind, Kind::Null))
     }
 
+    /// Whether one untagged enum with like variants can hold another, or itself. Serde then tries
+    /// the inner one again for each variant of the outer.
+    pub(crate) fn nests_enums(&self) -> bool {
+        let is_enum =
+            |node: &Node| matches!(&node.kind, Kind::Union(union) if union.has_like_variants());
+        *self.0.lazy.nests_enums.get_or_init(|| {
+            let enums = self.0.nodes.iter().filter(|node| is_enum(node));
+            let mut stack: Vec<_> = enums.flat_map(Node::children).collect();
+            let mut inner = HashSet::new();
+            while let Some(id) = stack.pop() {
+                if inner.insert(id) {
+                    stack.extend(self.node(id).children());
+                }
+            }
+            inner.into_iter().any(|id| is_enum(self.node(id)))
+        })
+    }
+
     pub(super) fn is_never(&self, id: NodeId) -> bool {
         matches!(self.node(id).kind, Kind::Never)
     }

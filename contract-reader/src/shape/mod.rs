@@ -27,7 +27,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use compile::{Origin, compile};
 pub use dialect::Dialect;
-use node::{Field, Kind, Node, NodeId, Selection};
+use node::{Field, Kind, Node, NodeId};
 
 /// What an answer must look like: a compiled JSON Schema. Cheap to clone.
 #[derive(Clone)]
@@ -46,6 +46,7 @@ struct Compiled {
 struct Lazy {
     allows_null: OnceLock<bool>,
     has_untagged: OnceLock<bool>,
+    nests_enums: OnceLock<bool>,
     may_flatten_option: OnceLock<bool>,
     notation: OnceLock<String>,
     native: dialect::Natives,
@@ -161,7 +162,8 @@ impl Shape {
 
     /// Whether there is an untagged enum in it, or a flattened `Option` of an enum.
     pub(crate) fn has_untagged(&self) -> bool {
-        let is_untagged = |node: &Node| matches!(&node.kind, Kind::Union(union) if matches!(union.selection, Selection::Untagged | Selection::UntaggedByType));
+        let is_untagged =
+            |node: &Node| matches!(&node.kind, Kind::Union(union) if union.is_untagged());
         *self.0.lazy.has_untagged.get_or_init(|| self.0.nodes.iter().any(is_untagged))
     }
 

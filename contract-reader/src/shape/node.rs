@@ -188,11 +188,21 @@ pub(crate) enum Selection {
     /// A `oneOf` whose branches cannot overlap, but for their [`implicit`](Node::implicit) types.
     Disjoint,
     /// An untagged enum, of which serde takes the first variant that it can.
-    Untagged,
-    /// An untagged enum with one variant at most for each JSON type, so that serde cannot go wrong.
-    UntaggedByType,
+    Untagged(Likeness),
     /// The branches are a numeral in a string, a number and perhaps null.
     Decimal,
+}
+
+/// How alike the variants of an untagged enum are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Likeness {
+    /// Each takes another JSON type, as in `One(String) | Many(Vec<String>)`.
+    None,
+    /// Several are structs, and each of those requires a field that no other has. Serde comes to the
+    /// right one, though it may read far into the others first.
+    Slight,
+    /// A value may do for two of them.
+    Close,
 }
 
 /// Every branch is an object, and this required field holds a different string in each.
@@ -233,6 +243,14 @@ impl Kind {
 impl Union {
     pub(super) fn new(branches: Vec<NodeId>, selection: Selection) -> Self {
         Self { branches, selection, tag: None }
+    }
+
+    pub(crate) fn has_like_variants(&self) -> bool {
+        matches!(self.selection, Selection::Untagged(Likeness::Slight | Likeness::Close))
+    }
+
+    pub(crate) fn is_untagged(&self) -> bool {
+        matches!(self.selection, Selection::Untagged(_))
     }
 }
 

@@ -78,6 +78,9 @@ answers! {
     #[serde(untagged)]
     enum Pairs { Flag(Vec<Pairs>, bool), Count(Vec<Pairs>, u8) }
 
+    #[serde(untagged)]
+    enum Envelope { Typed { body: Pairs, version: u8 }, Raw { body: Value, raw: bool } }
+
     struct Paging { page: Option<Even>, #[serde(default)] size: u8 }
 
     struct Query { text: String, #[serde(flatten)] paging: Option<Paging> }
@@ -199,4 +202,6 @@ fn what_would_take_serde_exponential_time_is_refused() {
     assert!(read::<Pairs>(&pairs(8)).is_ok());
     let violations = read::<Pairs>(&pairs(60)).unwrap_err();
     assert!(violations[0].rule().contains("nested too deep"));
+    // The variant that is not chosen would still be tried.
+    assert!(read::<Envelope>(&format!(r#"{{"body": {}, "raw": true}}"#, pairs(60))).is_ok());
 }

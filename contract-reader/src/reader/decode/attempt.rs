@@ -6,9 +6,7 @@ use crate::Shape;
 use crate::reader::fit::{admits_number, equals_constant, named_branch, names};
 use crate::reader::tape::number::is_plain_integer;
 use crate::reader::tape::{Form, Shown, Value};
-use crate::shape::node::{
-    Bound, Kind, Node, NodeId, Numeric, Object, Others, Selection, Text, Union,
-};
+use crate::shape::node::{Bound, Kind, Node, NodeId, Numeric, Object, Others, Text, Union};
 
 /// Serde's try at making a type of a value.
 #[derive(Clone, Copy)]
@@ -60,7 +58,7 @@ impl<'s> Forecast<'s> {
 
     /// An untagged enum copies the value, and then tries each variant on the copy.
     fn union(&mut self, value: Value<'_>, union: &Union) -> Attempt {
-        let is_tagged = union.tag.is_some() && union.selection != Selection::Untagged;
+        let is_tagged = union.tag.is_some() && !union.is_untagged();
         if is_tagged
             && self.is_sound
             && let Some(branch) = named_branch(value, union)

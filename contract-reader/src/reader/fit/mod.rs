@@ -94,7 +94,7 @@ struct Fitter<'a> {
     is_explaining: bool,
     lists_optional: bool,
     encodings: usize,
-    /// How many untagged enums the walk is inside.
+    /// How many untagged enums with like variants the walk is inside.
     enums: usize,
     /// The value that is being tried as a list's only item.
     wrapping: Option<usize>,

@@ -4,7 +4,7 @@ use super::validator::Validator;
 use super::{Change, Draft, Fault, Fit, Fitter, Question, dropped, names};
 use crate::Shape;
 use crate::reader::tape::{Form, Value};
-use crate::shape::node::{Kind, NodeId, Selection, Tag, Union};
+use crate::shape::node::{Kind, Likeness, NodeId, Object, Selection, Tag, Union};
 
 /// The branch that a tag's value names.
 pub(in crate::reader) fn tagged_branch(tag: &Tag, name: &str) -> Option<NodeId> {
@@ -41,12 +41,7 @@ impl Fitter<'_> {
                 self.value(value, some);
             }
             _ if union.selection == Selection::Decimal => self.decimal(value, node, union),
-            _ => {
-                let is_enum = union.selection == Selection::Untagged;
-                self.enums += usize::from(is_enum);
-                self.untagged(value, node, union);
-                self.enums -= usize::from(is_enum);
-            }
+            _ => self.untagged(value, node, union),
         }
     }
 
@@ -55,11 +50,7 @@ impl Fitter<'_> {
         let given = value.entries().find(|(key, _)| key.is(&tag.field));
         let given = given.or_else(|| value.entries().find(|(key, _)| is_loosely_tag(key.text())));
         match given.map(|(_, name)| (name, tagged_branch(tag, name.text()))) {
-            Some((_, Some(branch))) => {
-                // An untagged enum may have a field that looks like a tag.
-                self.ask_about_variant(value, node, union, branch);
-                self.value(value, branch);
-            }
+            Some((_, Some(branch))) => self.branch(value, node, union, branch),
             Some((name, None)) => self.fault(name, Fault::Tag(node)),
             None => self.fault(value, Fault::MissingTag(node)),
         }
@@ -68,12 +59,12 @@ impl Fitter<'_> {
     fn untagged(&mut self, value: Value<'_>, node: NodeId, union: &Union) {
         let key = (value.index, node, self.wrapping == Some(value.index));
         match self.memo.as_ref().and_then(|memo| memo.branches.get(&key)) {
-            Some(&Some(branch)) => {
-                self.ask_about_variant(value, node, union, branch);
-                return self.value(value, branch);
-            }
+            Some(&Some(branch)) => return self.branch(value, node, union, branch),
             Some(None) => return self.fault(value, Fault::Expected(node)),
             None => {}
+        }
+        if self.fits_evident_branch(value, node, union) {
+            return;
         }
         let choice = self.try_branches(value, node, union);
         if value.is_container() {
@@ -81,20 +72,50 @@ impl Fitter<'_> {
             self.memo.get_or_insert_default().branches.insert(key, branch);
         }
         match choice {
-            Ok((branch, fit)) => {
-                self.ask_about_variant(value, node, union, branch);
-                self.redo(fit);
-            }
+            Ok((_, fit)) => self.redo(fit),
             Err(fault) => self.fault(value, fault),
         }
     }
 
-    fn ask_about_variant(&mut self, value: Value<'_>, node: NodeId, union: &Union, branch: NodeId) {
-        // Serde tries the first variant first, and a number cannot hold a further enum.
-        let is_plain = || branch == union.branches[0] && value.form() == Form::Number;
-        if union.selection == Selection::Untagged && !is_plain() {
+    /// Fits `value` to one of the union's branches.
+    fn branch(&mut self, value: Value<'_>, node: NodeId, union: &Union, branch: NodeId) {
+        if !union.has_like_variants() {
+            return self.value(value, branch);
+        }
+        // Serde may take a variant that is much alike, and takes long over enums within enums.
+        if union.selection == Selection::Untagged(Likeness::Close) || self.guide.shape.nests_enums()
+        {
             self.note(value, Change::Ask(Question::Variant { union: node, branch }));
         }
+        self.enums += 1;
+        self.value(value, branch);
+        self.enums -= 1;
+    }
+
+    /// Where no value fits two branches, one that fits as it stands need not be tried on the others.
+    fn fits_evident_branch(&mut self, value: Value<'_>, node: NodeId, union: &Union) -> bool {
+        if !matches!(
+            union.selection,
+            Selection::Disjoint | Selection::Untagged(Likeness::None | Likeness::Slight)
+        ) {
+            return false;
+        }
+        let is_evident = |id: &&NodeId| match (self.guide.kind(**id), value.form()) {
+            (Kind::Object(object), Form::Object) => has_required_fields(value, object),
+            (Kind::List(_), Form::List)
+            | (Kind::String(_), Form::String)
+            | (Kind::Number(_), Form::Number) => true,
+            _ => false,
+        };
+        let Some(&branch) = union.branches.iter().find(is_evident) else { return false };
+        let before = self.checkpoint();
+        self.branch(value, node, union, branch);
+        let notes = &self.fit.notes[before.notes..];
+        let fits = notes.iter().all(|note| matches!(note.change, Change::Ask(_) | Change::Quote));
+        if !fits {
+            self.undo(before);
+        }
+        fits
     }
 
     /// The branch to read `value` by. Notes nothing.
@@ -109,9 +130,9 @@ impl Fitter<'_> {
         let before = self.checkpoint();
         let (mut trials, mut contested) = (Vec::new(), None);
         for &branch in &union.branches {
-            self.value(value, branch);
+            self.branch(value, node, union, branch);
             let fit = self.undo(before);
-            if union.selection == Selection::Untagged && dropped::may_be_in(&fit) {
+            if union.is_untagged() && dropped::may_be_in(&fit) {
                 let rivals: Vec<_> =
                     union.branches.iter().copied().filter(|&it| it != branch).collect();
                 if let Some(key) = dropped::declared_by(&rivals, value, &fit, shape) {
@@ -138,6 +159,13 @@ impl Fitter<'_> {
         }
         Ok((branch, fit))
     }
+}
+
+fn has_required_fields(value: Value<'_>, object: &Object) -> bool {
+    let is_required =
+        |key| names::exact_field(object, key).is_some_and(|at| object.fields[at].required);
+    let given = value.entries().filter(|(key, _)| is_required(key.text())).count();
+    given == object.fields.iter().filter(|field| field.required).count()
 }
 
 /// The one branch that `value` fits, or else the one that it was plainly meant for.

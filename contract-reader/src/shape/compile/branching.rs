@@ -8,7 +8,7 @@ use super::conditions::Clause;
 use super::source::{At, dependencies, items};
 use super::{Compiler, Origin, Part, Parts};
 use crate::shape::SchemaError;
-use crate::shape::node::{Condition, Kind, Node, Selection, Union};
+use crate::shape::node::{Condition, Kind, Likeness, Node, Selection, Union};
 
 static NULL: LazyLock<Value> = LazyLock::new(|| json!({"type": "null"}));
 
@@ -137,7 +137,7 @@ impl<'a> Compiler<'a> {
             Branching::OneOf(_) => Selection::Exclusive,
             Branching::AnyOf(At(schema)) if self.source.origin(schema) == Origin::Derived => {
                 let is_option = matches!(items(&schema["anyOf"]), [_, last] if *last == *NULL);
-                if is_option { Selection::Any } else { Selection::Untagged }
+                if is_option { Selection::Any } else { Selection::Untagged(Likeness::Close) }
             }
             _ => Selection::Any,
         }

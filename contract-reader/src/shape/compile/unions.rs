@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{BYTES_PER_VALUE, Compiler, MAX_NESTING, weigh};
 use crate::shape::SchemaError;
 use crate::shape::node::{
-    Kind, Literal, Literals, NodeId, Object, Others, Selection, Styles, Tag, Union,
+    Kind, Likeness, Literal, Literals, NodeId, Object, Others, Selection, Styles, Tag, Union,
 };
 use crate::shape::types::Types;
 
@@ -119,8 +119,9 @@ impl Compiler<'_> {
         let mut steps = 0;
         let tag = self.tag(&objects, &mut steps);
         overlap |= !objects.is_empty() && taken.meets(Types::OBJECT);
-        if union.selection == Selection::Untagged && !overlap && objects.len() < 2 {
-            union.selection = Selection::UntaggedByType;
+        if union.is_untagged() && !overlap {
+            steps += objects.iter().map(|(_, object)| object.fields.len()).sum::<usize>();
+            union.selection = Selection::Untagged(likeness(&objects));
         }
         overlap |= objects.len() > 1 && tag.is_none() && !are_keyed(&objects);
         if union.selection == Selection::Exclusive && !overlap {
@@ -187,6 +188,26 @@ impl Compiler<'_> {
 
 fn types_of(literals: &Literals) -> Types {
     literals.values.iter().fold(Types::NONE, |all, literal| all | Types::of(&literal.value))
+}
+
+/// That of an untagged enum whose only variants of one JSON type are `objects`.
+fn likeness(objects: &[(NodeId, &Object)]) -> Likeness {
+    if objects.len() < 2 {
+        return Likeness::None;
+    }
+    let mut owners = HashMap::<_, usize>::new();
+    for field in objects.iter().flat_map(|(_, object)| &object.fields) {
+        *owners.entry(&field.name).or_default() += 1;
+    }
+    let stands_out = |object: &Object| {
+        object.entries().next().is_none()
+            && object.fields.iter().any(|field| field.required && owners[&field.name] == 1)
+    };
+    if objects.iter().all(|(_, object)| stands_out(object)) {
+        Likeness::Slight
+    } else {
+        Likeness::Close
+    }
 }
 
 /// Whether each object has one key, which no other has, as in an externally tagged enum.
