@@ -108,7 +108,7 @@ fn read_with(
             return Ok(repairs.listed());
         }
         let mut draft = Draft::new(value, &mut fit, shape);
-        if let Some(alias) = decoder.examine(&mut draft, guide)? {
+        if let Some(alias) = decoder.examine(&mut draft, guide) {
             aliases.push(alias);
             continue;
         }

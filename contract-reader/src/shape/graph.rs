@@ -33,7 +33,7 @@ impl Shape {
     pub(crate) fn nests_enums(&self) -> bool {
         let is_enum =
             |node: &Node| matches!(&node.kind, Kind::Union(union) if union.has_like_variants());
-        *self.0.lazy.nests_enums.get_or_init(|| {
+        *self.0.caches.nests_enums.get_or_init(|| {
             let enums = self.0.nodes.iter().filter(|node| is_enum(node));
             let mut stack: Vec<_> = enums.flat_map(Node::children).collect();
             let mut inner = HashSet::new();

@@ -38,12 +38,12 @@ struct Compiled {
     nodes: Vec<Node>,
     root: NodeId,
     origin: Origin,
-    lazy: Lazy,
+    caches: Caches,
 }
 
 /// What is worked out from a shape on first use.
 #[derive(Default)]
-struct Lazy {
+struct Caches {
     allows_null: OnceLock<bool>,
     has_untagged: OnceLock<bool>,
     nests_enums: OnceLock<bool>,
@@ -91,7 +91,7 @@ impl Shape {
             nodes,
             root: NodeId(0),
             origin,
-            lazy: Lazy::default(),
+            caches: Caches::default(),
         })))
     }
 
@@ -101,7 +101,7 @@ impl Shape {
             nodes,
             root,
             origin: Origin::RunTime,
-            lazy: Lazy::default(),
+            caches: Caches::default(),
         }))
     }
 
@@ -123,26 +123,26 @@ impl Shape {
 
     /// The compact, TypeScript-like notation that prompts use.
     pub fn notation(&self) -> &str {
-        self.0.lazy.notation.get_or_init(|| notation::full(self))
+        self.0.caches.notation.get_or_init(|| notation::full(self))
     }
 
     /// The schema in a provider's subset, or `None` if the type does not fit it.
     pub fn native(&self, dialect: Dialect) -> Option<&RawValue> {
         let lower = || to_raw_value(&dialect::native(self, dialect)?).ok();
-        self.0.lazy.native.of(dialect).get_or_init(lower).as_deref()
+        self.0.caches.native.of(dialect).get_or_init(lower).as_deref()
     }
 
     /// The schema as a tool's declaration gives it. Providers want a plain object at the top, so a
     /// union there becomes one object with the fields of all its variants.
     pub fn tool_parameters(&self) -> &RawValue {
         let declare = || to_raw_value(&dialect::parameters(self)).unwrap_or_default();
-        self.0.lazy.parameters.get_or_init(declare)
+        self.0.caches.parameters.get_or_init(declare)
     }
 
     /// Whether `null` is one of several things that the answer may be, as for an `Option`.
     pub fn is_nullable(&self) -> bool {
         let is_union = matches!(self.node(self.root()).kind, Kind::Union(_));
-        is_union && *self.0.lazy.allows_null.get_or_init(|| self.allows_null(&[self.root()]))
+        is_union && *self.0.caches.allows_null.get_or_init(|| self.allows_null(&[self.root()]))
     }
 
     /// Whether any object in the shape, at any depth, declares a field of this name.
@@ -164,13 +164,13 @@ impl Shape {
     pub(crate) fn has_untagged(&self) -> bool {
         let is_untagged =
             |node: &Node| matches!(&node.kind, Kind::Union(union) if union.is_untagged());
-        *self.0.lazy.has_untagged.get_or_init(|| self.0.nodes.iter().any(is_untagged))
+        *self.0.caches.has_untagged.get_or_init(|| self.0.nodes.iter().any(is_untagged))
     }
 
     /// Whether a flattened `Option` of a struct could be in it. An `Option` field proves none.
     pub(crate) fn may_flatten_option(&self) -> bool {
         let is_telling = |field: &Field| field.may_be_flattened && !self.allows_null(&[field.node]);
-        *self.0.lazy.may_flatten_option.get_or_init(|| self.fields().any(is_telling))
+        *self.0.caches.may_flatten_option.get_or_init(|| self.fields().any(is_telling))
     }
 
     pub(crate) fn root(&self) -> NodeId {

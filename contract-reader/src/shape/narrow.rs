@@ -25,7 +25,7 @@ impl Shape {
         if is_any && !is_option() {
             return Ok(self.clone());
         }
-        cache::in_table(&self.0.lazy.narrowed, id, || {
+        cache::in_table(&self.0.caches.narrowed, id, || {
             let nodes =
                 compile(&[(own.schema(), Origin::Derived), (self.schema(), self.0.origin)])?;
             let mut both = Self::assemble(own.schema().clone(), nodes, NodeId(0));

@@ -14,7 +14,7 @@ impl Shape {
         let mut nodes = self.0.nodes.clone();
         let mut fields = Vec::new();
         for &pointer in pointers {
-            let Target { nodes: mut branches, field } = self.target(answer, pointer)?;
+            let Pointee { nodes: mut branches, field } = self.pointee(answer, pointer)?;
             // Null reads as absent. Without it the model would have to make a value up.
             if field.is_some_and(|field| !field.required) && !self.allows_null(&branches) {
                 branches.push(add(&mut nodes, Kind::Null));
@@ -34,23 +34,23 @@ impl Shape {
 
     /// Follows a pointer through the answer and the shape together. Only its last step may be
     /// missing from the answer.
-    fn target(&self, answer: &Value, pointer: &str) -> Option<Target<'_>> {
-        let mut target = Target { nodes: vec![self.root()], field: None };
+    fn pointee(&self, answer: &Value, pointer: &str) -> Option<Pointee<'_>> {
+        let mut found = Pointee { nodes: vec![self.root()], field: None };
         let mut next = Some(answer);
         for step in pointer.strip_prefix('/')?.split('/') {
             let (value, key) = (next?, crate::pointer::unescape(step));
             let index = key.parse::<usize>().ok().filter(|_| value.is_array());
-            let parents = self.alternatives(&target.nodes, |union| {
+            let parents = self.alternatives(&found.nodes, |union| {
                 let tag = union.tag.as_ref()?;
                 tag.branches.get(value.get(&tag.field)?.as_str()?).copied()
             });
-            target = Target { nodes: Vec::new(), field: None };
+            found = Pointee { nodes: Vec::new(), field: None };
             for parent in parents {
-                target.nodes.extend(match (&self.node(parent).kind, index) {
+                found.nodes.extend(match (&self.node(parent).kind, index) {
                     (Kind::Any, _) => Some(parent),
                     (Kind::List(list), Some(i)) => Some(list.item(i)),
                     (Kind::Object(object), _) if value.is_object() => {
-                        target.field = target.field.or(object.field(&key));
+                        found.field = found.field.or(object.field(&key));
                         object.member(&key)
                     }
                     _ => None,
@@ -59,13 +59,13 @@ impl Shape {
             next = index.map_or_else(|| value.get(&key), |i| value.get(i));
         }
         let mut seen = HashSet::new();
-        target.nodes.retain(|&id| !self.is_never(id) && seen.insert(id));
-        (!target.nodes.is_empty()).then_some(target)
+        found.nodes.retain(|&id| !self.is_never(id) && seen.insert(id));
+        (!found.nodes.is_empty()).then_some(found)
     }
 }
 
 /// What may stand at a pointer. Below a union with no tag, that is whatever any branch allows.
-struct Target<'a> {
+struct Pointee<'a> {
     nodes: Vec<NodeId>,
     field: Option<&'a Field>,
 }

@@ -7,11 +7,11 @@ const MAX_BACKTRACKED_BYTES: usize = 16 << 10;
 pub(crate) struct Pattern {
     /// As the schema wrote it.
     pub(crate) source: String,
-    pub(super) engine: Engine,
+    pub(super) engine: RegexEngine,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Engine {
+pub(super) enum RegexEngine {
     Linear(regex_automata::meta::Regex),
     /// For look-around and back-references.
     Backtracking(fancy_regex::Regex),
@@ -26,15 +26,15 @@ impl Pattern {
 
     /// Whether it would take too long to tell if `text` matches.
     pub(crate) fn is_undecided(&self, text: &str) -> bool {
-        matches!(self.engine, Engine::Backtracking(_)) && self.decide(text).is_none()
+        matches!(self.engine, RegexEngine::Backtracking(_)) && self.decide(text).is_none()
     }
 
     #[inline]
     fn decide(&self, text: &str) -> Option<bool> {
         match &self.engine {
-            Engine::Linear(regex) => Some(regex.is_match(text)),
-            Engine::Backtracking(_) if text.len() > MAX_BACKTRACKED_BYTES => None,
-            Engine::Backtracking(regex) => regex.is_match(text).ok(),
+            RegexEngine::Linear(regex) => Some(regex.is_match(text)),
+            RegexEngine::Backtracking(_) if text.len() > MAX_BACKTRACKED_BYTES => None,
+            RegexEngine::Backtracking(regex) => regex.is_match(text).ok(),
         }
     }
 }

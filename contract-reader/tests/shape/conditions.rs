@@ -21,7 +21,7 @@ fn each_is_enforced() {
     closed["unevaluatedProperties"] = false.into();
     let either =
         |i| json!({"anyOf": [{"required": [format!("a{i}")]}, {"required": [format!("b{i}")]}]});
-    let keys = |count| Value::from_iter((0..count).map(|i| (format!("a{i}"), 1)));
+    let keys = |count| (0..count).map(|i| (format!("a{i}"), 1)).collect::<Value>();
     let cases = [
         (payment(), json!({"kind": "cash"}), json!({"kind": "card"})),
         (closed, json!({"kind": "card", "digits": 1}), json!({"kind": "cash", "digits": 1})),
@@ -39,7 +39,7 @@ fn each_is_enforced() {
         // A test without a `type` lets a value of another type pass.
         (json!({"if": {"minimum": 5}, "then": {"const": 7}}), json!(3), json!("x")),
         // Too many to combine.
-        (json!({"allOf": Vec::from_iter((0..30).map(either))}), keys(30), keys(29)),
+        (json!({"allOf": (0..30).map(either).collect::<Vec<_>>()}), keys(30), keys(29)),
     ];
     for (json, good, bad) in cases {
         assert!(oracle(&json).is_valid(&good) && !oracle(&json).is_valid(&bad), "{json}");

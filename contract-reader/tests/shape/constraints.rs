@@ -42,7 +42,7 @@ fn random_schemas_and_values_agree_with_the_jsonschema_crate() {
             match compiled.as_ref().ok().and_then(|shape| read_by(shape, &value).ok()) {
                 // An invalid value may be repaired, but only into a valid one.
                 Some(read) => {
-                    assert!(judge.is_valid(&read), "{seed}: {value} as {read} in {document}")
+                    assert!(judge.is_valid(&read), "{seed}: {value} as {read} in {document}");
                 }
                 // The reader also refuses a struct that has other keys and none of its own.
                 None => assert!(!(is_valid && is_explicit), "{seed}: {value} in {document}"),

@@ -81,6 +81,10 @@ answers! {
     #[serde(untagged)]
     enum Envelope { Typed { body: Pairs, version: u8 }, Raw { body: Value, raw: bool } }
 
+    struct Office { floor: u8, #[serde(flatten)] phone: Option<Phone> }
+
+    struct Clerk { name: String, #[serde(flatten)] office: Option<Office> }
+
     struct Paging { page: Option<Even>, #[serde(default)] size: u8 }
 
     struct Query { text: String, #[serde(flatten)] paging: Option<Paging> }
@@ -167,7 +171,7 @@ fn a_flattened_option_of_a_struct_swallows_nothing() {
         r#"[{"note": "a"}, {"street": "b", "city": "c"}, {"code": 1, "number": "2"}]"#,
     );
     let parts = customers.unwrap().into_iter().map(|it| (it.address.is_some(), it.phone.is_some()));
-    assert_eq!(Vec::from_iter(parts), [(false, false), (true, false), (false, true)]);
+    assert_eq!(parts.collect::<Vec<_>>(), [(false, false), (true, false), (false, true)]);
 
     let fault = |reply| read::<Vec<Customer>>(reply).unwrap_err()[0].pointer().to_owned();
     assert_eq!(fault(r#"[{"street": "b", "city": "c"}, {"street": "b"}]"#), "/1/city");
@@ -177,6 +181,21 @@ fn a_flattened_option_of_a_struct_swallows_nothing() {
     assert_eq!(fault(r#"[{"street": "b", "city": "c", "floor": 3}]"#), "/0/floor");
     assert!(read::<Query>(r#"{"text": "a", "page": 2, "size": 9}"#).unwrap().paging.is_some());
     assert!(read::<Query>(r#"{"text": "a", "page": 3, "size": 9}"#).is_err());
+}
+
+#[test]
+fn one_flattened_option_may_lie_within_another() {
+    let office = |reply| read::<Clerk>(reply).map(|clerk| clerk.office);
+    assert_eq!(office(r#"{"name": "A"}"#).unwrap(), None);
+    assert_eq!(
+        office(r#"{"name": "A", "floor": 1}"#).unwrap(),
+        Some(Office { floor: 1, phone: None })
+    );
+    assert_eq!(
+        office(r#"{"name": "A", "floor": 1, "code": 1}"#).unwrap_err()[0].pointer(),
+        "/number"
+    );
+    assert!(office(r#"{"name": "A", "code": 1, "number": "2"}"#).is_err());
 }
 
 fn nested(depth: usize, innermost: &str, last: &str) -> String {

@@ -52,7 +52,9 @@ fn assert_in_subset(provider: &str, schema: &Value, is_root: bool) {
     assert!(!(is_strict && is_root) || schema["type"] == "object");
     if let Some(fields) = schema["properties"].as_object() {
         assert!(!is_strict || schema["additionalProperties"] == false);
-        assert!(provider != "openai" || schema["required"] == json!(Vec::from_iter(fields.keys())));
+        assert!(
+            provider != "openai" || schema["required"] == json!(fields.keys().collect::<Vec<_>>())
+        );
     }
     if let Some(pattern) = schema["pattern"].as_str() {
         assert!(pattern.starts_with('^') && pattern.ends_with('$') && !pattern.contains(r"\d"));
@@ -69,7 +71,7 @@ fn assert_in_subset(provider: &str, schema: &Value, is_root: bool) {
     }
 }
 
-/// Lets fields be absent, where OpenAI would write null.
+/// Lets fields be absent, where `OpenAI` would write null.
 fn require_nothing(schema: &mut Value) {
     match schema {
         Value::Object(keywords) => {
@@ -130,7 +132,7 @@ fn a_type_that_does_not_fit_is_asked_for_by_the_prompt_alone() {
         (of::<Value>(), ""),
         (deep, "anthropic gemini llamacpp"),
         (json!({"properties": optional}), "openai gemini llamacpp"),
-        (json!({"enum": Vec::from_iter(0..1001)}), "anthropic gemini llamacpp"),
+        (json!({"enum": (0..1001).collect::<Vec<_>>()}), "anthropic gemini llamacpp"),
         // Wrapped, `{"value": null}` would have two readings.
         (
             json!({"type": ["object", "null"], "properties": {"value": {"type": "null"}}}),

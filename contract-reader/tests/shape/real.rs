@@ -96,7 +96,7 @@ impl Sampler<'_> {
         }
         let target =
             schema["$ref"].as_str().and_then(|uri| self.document.pointer(uri.strip_prefix('#')?));
-        let mut applied = Vec::from_iter(target.into_iter().chain(list(&schema["allOf"])));
+        let mut applied = target.into_iter().chain(list(&schema["allOf"])).collect::<Vec<_>>();
         for keyword in ["anyOf", "oneOf"] {
             applied.extend(self.rng.choice(list(&schema[keyword])));
         }
@@ -118,13 +118,14 @@ impl Sampler<'_> {
 
     fn own(&mut self, schema: &Value, depth: usize) -> Option<Value> {
         let listed = [&schema["enum"], &schema["examples"]].into_iter().flat_map(list);
-        let given = Vec::from_iter(listed.chain(schema.get("const")).chain(schema.get("example")));
+        let given =
+            listed.chain(schema.get("const")).chain(schema.get("example")).collect::<Vec<_>>();
         if let Some(given) = self.rng.choice(given) {
             return Some(given.clone());
         }
         let name = self.rng.choice(list(&schema["type"])).unwrap_or(&schema["type"]).as_str();
         if name == Some("object") || name.is_none() && schema.get("properties").is_some() {
-            let fields = Vec::from_iter(schema["properties"].as_object().into_iter().flatten());
+            let fields = schema["properties"].as_object().into_iter().flatten().collect::<Vec<_>>();
             let mut object = Map::new();
             for &(key, field) in &fields {
                 if list(&schema["required"]).contains(&json!(key))

@@ -11,8 +11,8 @@ fn a_violation_lists_what_is_allowed_on_one_line_of_bounded_length() {
         |i| json!({"properties": {"kind": {"const": format!("label-{i}")}}, "required": ["kind"]}),
     );
     let cases = [
-        (json!({"oneOf": Vec::from_iter(labels)}), json!("other")),
-        (json!({"oneOf": Vec::from_iter(variants)}), json!({"kind": "other"})),
+        (json!({"oneOf": labels.collect::<Vec<_>>()}), json!("other")),
+        (json!({"oneOf": variants.collect::<Vec<_>>()}), json!({"kind": "other"})),
     ];
     for (json, reply) in cases {
         let error = answer(&json, &reply).unwrap_err();

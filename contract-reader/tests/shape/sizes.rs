@@ -25,16 +25,16 @@ fn compiling_and_writing_are_linear() {
         |n| json!({"properties": fields(n, |_| json!({"type": "string", "description": "Text."}))}),
         |n| {
             let labels = (0..n).map(|i| json!({"const": format!("v{i}"), "description": "One."}));
-            json!({"oneOf": Vec::from_iter(labels)})
+            json!({"oneOf": labels.collect::<Vec<_>>()})
         },
         |n| {
             let variants = (0..n).map(|i| {
                 json!({"properties": {"kind": {"const": format!("v{i}")}}, "required": ["kind"]})
             });
-            json!({"oneOf": Vec::from_iter(variants)})
+            json!({"oneOf": variants.collect::<Vec<_>>()})
         },
         |n| {
-            let labels = json!({"enum": Vec::from_iter(0..n)});
+            let labels = json!({"enum": (0..n).collect::<Vec<_>>()});
             json!({"properties": fields(n, |_| json!({"$ref": "#/$defs/l"})), "$defs": {"l": labels}})
         },
         |n| chain(n, 1),

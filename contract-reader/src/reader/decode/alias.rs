@@ -28,7 +28,7 @@ struct UnknownEntry {
 }
 
 /// What an enum made of a name.
-struct Identity {
+struct ResolvedName {
     /// The same for `"XL"` and `"Large"`, and another for `"Small"`.
     variant: u64,
     /// All that the enum takes, with each variant's names side by side: `Small`, `Large`, `XL`.
@@ -37,16 +37,13 @@ struct Identity {
 
 impl Decoder<'_> {
     /// The first name in `draft` that the shape lacks and the type takes all the same.
-    pub(super) fn find_alias(
-        &mut self,
-        draft: &mut Draft<'_>,
-        guide: Guide<'_>,
-    ) -> Result<Option<Alias>, Violation> {
+    pub(super) fn find_alias(&mut self, draft: &mut Draft<'_>, guide: Guide<'_>) -> Option<Alias> {
         let alias = self.field_alias(draft, guide).or_else(|| self.variant_alias(draft, guide));
         if alias.is_some() && !self.may_retry() {
-            return Err(Violation::new(LISTED_NAMES));
+            draft.reject(0, Violation::new(LISTED_NAMES));
+            return None;
         }
-        Ok(alias)
+        alias
     }
 
     /// Shown `"count"` twice, `Order` complains of a duplicate field `qty`. Shown `"colour"` twice,
@@ -56,7 +53,7 @@ impl Decoder<'_> {
         // Most unknown keys are no aliases, and one probe shows that for all of them.
         self.duplicate_field(draft, &entries)?;
         // Of `colour`, `count` and `note`, the shortest run that draws the complaint ends in `count`.
-        let lengths = Vec::from_iter(1..=entries.len());
+        let lengths = (1..=entries.len()).collect::<Vec<_>>();
         let index =
             lengths.partition_point(|&n| self.duplicate_field(draft, &entries[..n]).is_none());
         let name = self.duplicate_field(draft, entries.get(..=index)?)?;
@@ -107,7 +104,7 @@ impl Decoder<'_> {
             _ => None,
         })?;
         let text = draft.tape.value(at).text().to_owned();
-        let Identity { variant, names } = self.identify(draft, at, &text)?;
+        let ResolvedName { variant, names } = self.identify(draft, at, &text)?;
         // Its own name is the nearest listed one on either side.
         let (before, after) = names.split_at(names.iter().position(|&name| name == text)?);
         let is_listed =
@@ -121,9 +118,9 @@ impl Decoder<'_> {
     }
 
     /// What the enum at this place makes of `name`. `None` if it does not take it.
-    fn identify(&mut self, draft: &mut Draft<'_>, at: usize, name: &str) -> Option<Identity> {
+    fn identify(&mut self, draft: &mut Draft<'_>, at: usize, name: &str) -> Option<ResolvedName> {
         let error = self.probe_with_strings(draft, &[(at, name.to_owned())], Shown::Probe)?;
-        Some(Identity { variant: error.0.identity?, names: error.0.variants })
+        Some(ResolvedName { variant: error.0.identity?, names: error.0.variants })
     }
 }
 

@@ -43,13 +43,12 @@ pub(super) fn against<'s>(rival: NodeId, chosen: &[NodeId], shape: &'s Shape) ->
 
 /// Writes the tape anew with the decoys, which only the deserializer sees. The entries after them
 /// go from small to large, so that in `{"args": […], "op": "add"}` a wrong variant fails at `op`.
-pub(super) fn plant(draft: &mut Draft<'_>, decoys: &Decoys<'_>) {
-    let old = Tape { tokens: std::mem::take(&mut draft.tape.tokens), ..Tape::default() };
+/// Gives the new index of each token.
+pub(super) fn plant(tape: &mut Tape<'_>, decoys: &Decoys<'_>) -> Vec<usize> {
+    let old = Tape { tokens: std::mem::take(&mut tape.tokens), ..Tape::default() };
     let mut moved = vec![0; old.tokens.len()];
-    copy(old.value(0), decoys, &mut draft.tape, &mut moved);
-    for (at, _) in &mut draft.marks {
-        *at = moved[*at];
-    }
+    copy(old.value(0), decoys, tape, &mut moved);
+    moved
 }
 
 /// Notes in `moved` where each token goes.
@@ -68,7 +67,7 @@ fn copy(value: Value<'_>, decoys: &Decoys<'_>, tape: &mut Tape<'_>, moved: &mut 
             tape.tokens[decoy].shown = Shown::Decoy;
             tape.tokens[decoy + 1].shown = Shown::Never;
         }
-        let mut entries = Vec::from_iter(value.entries());
+        let mut entries = value.entries().collect::<Vec<_>>();
         entries.sort_by_key(|(_, member)| member.end() - member.index);
         for (key, member) in entries {
             copy(key, decoys, tape, moved);

@@ -234,7 +234,9 @@ impl<'t> MapAccess<'t> for EntryAccess<'t> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Error> {
-        EntryAccess::next_key(self).map(|key| seed.deserialize(Key(key.text()))).transpose()
+        EntryAccess::next_key(self)
+            .map(|key| seed.deserialize(KeyDeserializer(key.text())))
+            .transpose()
     }
 
     #[inline]
@@ -250,15 +252,15 @@ impl<'t> MapAccess<'t> for EntryAccess<'t> {
 
 /// A key is always a string, though a map may want a number, a boolean or a variant.
 #[derive(Clone, Copy)]
-struct Key<'t>(&'t str);
+struct KeyDeserializer<'t>(&'t str);
 
-impl<'t> Key<'t> {
+impl<'t> KeyDeserializer<'t> {
     fn number(self) -> Option<&'t str> {
         Some(self.0).filter(|text| number::is_strict(text))
     }
 }
 
-impl<'t> Deserializer<'t> for Key<'t> {
+impl<'t> Deserializer<'t> for KeyDeserializer<'t> {
     type Error = Error;
 
     #[inline]

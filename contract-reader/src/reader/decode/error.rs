@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::mem::discriminant;
 
-use super::overheard::{Complaint, Overheard};
+use super::overheard::{ErrorClass, Overheard};
 use crate::reader::tape::Value;
 
 #[derive(Debug)]
@@ -62,7 +62,7 @@ impl serde::de::Error for Error {
     #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
         let message = message.to_string();
-        Overheard::note(|| Complaint::Other(hash(&message)));
+        Overheard::note(|| ErrorClass::Other(hash(&message)));
         Self::new(message)
     }
 
@@ -75,13 +75,13 @@ impl serde::de::Error for Error {
 
     #[cold]
     fn duplicate_field(field: &'static str) -> Self {
-        Overheard::note(|| Complaint::DuplicateField(field));
+        Overheard::note(|| ErrorClass::DuplicateField(field));
         Self::new(format!("duplicate field `{field}`"))
     }
 
     #[cold]
     fn missing_field(field: &'static str) -> Self {
-        Overheard::note(|| Complaint::MissingField(field));
+        Overheard::note(|| ErrorClass::MissingField(field));
         Self::new(format!("missing field `{field}`"))
     }
 }

@@ -5,12 +5,12 @@
 //! [`Question`](super::fit::Question).
 
 mod alias;
-mod attempt;
 mod decoy;
 mod deserializer;
 mod digits;
 mod error;
 mod overheard;
+mod simulation;
 mod swallowed;
 mod variant;
 
@@ -23,6 +23,8 @@ use crate::{Shape, Violation};
 
 /// How many more times one reply may be decoded, to find aliases and further faults.
 const MAX_RETRIES: usize = 100;
+/// How many different optional fields of one reply may be tested for being [`swallowed`].
+const MAX_SUSPECTS: usize = 1000;
 
 /// Runs the type's `Deserialize` code, and keeps the value if there is one.
 pub(super) type Decode<'a> = &'a mut dyn FnMut(Value<'_>) -> Result<(), Error>;
@@ -31,11 +33,12 @@ pub(super) struct Decoder<'a> {
     decode: Decode<'a>,
     shape: &'a Shape,
     retries: usize,
+    suspects: usize,
 }
 
 impl<'a> Decoder<'a> {
     pub(super) fn new(decode: Decode<'a>, shape: &'a Shape) -> Self {
-        Self { decode, shape, retries: MAX_RETRIES }
+        Self { decode, shape, retries: MAX_RETRIES, suspects: MAX_SUSPECTS }
     }
 
     /// Decodes a value that needs no draft, and says whether that settles it.
@@ -49,23 +52,19 @@ impl<'a> Decoder<'a> {
 
     /// Marks all that the type has against `draft`. If that is nothing, the last decoding was of the
     /// draft as it stands. An alias ends the search, since the value must be fitted again with it.
-    pub(super) fn examine(
-        &mut self,
-        draft: &mut Draft<'_>,
-        guide: Guide<'_>,
-    ) -> Result<Option<Alias>, Violation> {
+    pub(super) fn examine(&mut self, draft: &mut Draft<'_>, guide: Guide<'_>) -> Option<Alias> {
         if !self.steer(draft) {
-            return Ok(None);
+            return None;
         }
-        if let Some(alias) = self.find_alias(draft, guide)? {
-            return Ok(Some(alias));
+        if let Some(alias) = self.find_alias(draft, guide) {
+            return Some(alias);
         }
         if draft.is_sound() {
             self.mark_rounding(draft);
             self.mark_swallowed(draft, guide);
         }
         self.mark_objections(draft);
-        Ok(None)
+        None
     }
 
     /// Whether the draft may be decoded once more.

@@ -14,7 +14,7 @@ thread_local! {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Complaint<'n> {
+pub(super) enum ErrorClass<'n> {
     MissingField(&'n str),
     DuplicateField(&'n str),
     /// By the hash of its message, which may quote much of the reply.
@@ -23,7 +23,7 @@ pub(super) enum Complaint<'n> {
 
 /// How often each complaint was made, in the order in which they first were.
 #[derive(Default)]
-pub(super) struct Overheard(IndexMap<Complaint<'static>, usize>);
+pub(super) struct Overheard(IndexMap<ErrorClass<'static>, usize>);
 
 impl Overheard {
     pub(super) fn during<T>(decode: impl FnOnce() -> T) -> (T, Self) {
@@ -33,7 +33,7 @@ impl Overheard {
         (result, CURRENT.replace(outer).unwrap_or_default())
     }
 
-    pub(super) fn note(complaint: impl FnOnce() -> Complaint<'static>) {
+    pub(super) fn note(complaint: impl FnOnce() -> ErrorClass<'static>) {
         // This fails only while the thread ends.
         _ = CURRENT.try_with(|current| {
             if let Some(overheard) = &mut *current.borrow_mut() {
@@ -46,21 +46,21 @@ impl Overheard {
         self.0.is_empty()
     }
 
-    pub(super) fn count(&self, complaint: Complaint<'_>) -> usize {
-        let counts: &IndexMap<Complaint<'_>, usize> = &self.0;
+    pub(super) fn count(&self, complaint: ErrorClass<'_>) -> usize {
+        let counts: &IndexMap<ErrorClass<'_>, usize> = &self.0;
         counts.get(&complaint).copied().unwrap_or(0)
     }
 
     /// Whether it has a complaint about a value more often than `other` has.
     pub(super) fn objects_more_than(&self, other: &Self) -> bool {
         self.0.iter().any(|(&complaint, &count)| {
-            matches!(complaint, Complaint::Other(_)) && count > other.count(complaint)
+            matches!(complaint, ErrorClass::Other(_)) && count > other.count(complaint)
         })
     }
 
     pub(super) fn duplicate_fields(&self) -> impl Iterator<Item = &'static str> {
         self.0.keys().filter_map(|complaint| match *complaint {
-            Complaint::DuplicateField(name) => Some(name),
+            ErrorClass::DuplicateField(name) => Some(name),
             _ => None,
         })
     }

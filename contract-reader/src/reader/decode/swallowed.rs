@@ -7,12 +7,13 @@
 use indexmap::IndexMap;
 
 use super::Decoder;
-use super::attempt::Forecast;
-use super::overheard::{Complaint, Overheard};
+use super::decoy::{self, Decoys};
+use super::overheard::{ErrorClass, Overheard};
+use super::simulation::Simulation;
 use super::variant::{Variant, variants};
 use crate::reader::fit::{Draft, Guide};
 use crate::reader::tape::{Shown, Value};
-use crate::shape::node::{NodeId, Object, Others};
+use crate::shape::node::{Field, NodeId, Object, Others};
 use crate::{Shape, Violation};
 
 /// Entries that are probed together: one field of one struct, at one depth.
@@ -50,24 +51,68 @@ impl Decoder<'_> {
         if may_be_flattened {
             entries.extend(guide.optional_entries(draft.tape.value(0)));
         }
-        for (suspect, occurrences) in suspects(draft, entries) {
-            if !draft.is_sound() || !self.may_retry() {
-                break;
+        let suspects = suspects(draft, entries);
+        if suspects.len() > self.suspects {
+            let rule = "has too many different optional fields to be checked: nest it less";
+            return draft.reject(0, Violation::new(rule));
+        }
+        for (suspect, occurrences) in suspects {
+            if draft.is_sound() {
+                self.test(draft, &suspect, &occurrences, &plain);
             }
-            // An ordinary field that comes twice fails the whole answer.
-            let Some(doubled) = self.overhear(draft, &occurrences, Shown::Probe) else { continue };
-            mark_missing(draft, &suspect, &occurrences, &plain, &doubled);
+        }
+    }
 
-            // The second `zip` is not complained of, since the type gave up at the first. And
-            // without `zip`, a complaint is gone.
-            let is_unreached =
-                doubled.count(Complaint::DuplicateField(&suspect.key)) < occurrences.len();
-            if is_unreached
-                && let Some(hidden) = self.overhear(draft, &occurrences, Shown::Never)
-                && plain.objects_more_than(&hidden)
-            {
-                mark_invalid(draft, &suspect, &occurrences);
+    /// `plain` is what the type discards of the draft as it stands.
+    fn test(
+        &mut self,
+        draft: &mut Draft<'_>,
+        suspect: &Suspect,
+        occurrences: &[Occurrence],
+        plain: &Overheard,
+    ) {
+        let shape = self.shape;
+        let Some(object) = struct_of(suspect.object, shape) else { return };
+        // An ordinary field that comes twice fails the whole answer.
+        let Some(doubled) = self.overhear(draft, occurrences, Shown::Probe) else { return };
+        let duplicates = doubled.count(ErrorClass::DuplicateField(&suspect.key));
+        let misses =
+            |heard: &Overheard, field: &Field| heard.count(ErrorClass::MissingField(&field.name));
+        let mut missed =
+            object.fields.iter().filter(|it| it.may_be_flattened && misses(plain, it) > 0);
+
+        // With `street` twice, `Address` fails before it can miss `city`.
+        for field in missed.clone().filter(|field| misses(&doubled, field) < misses(plain, field)) {
+            let lacking = lacking(draft, occurrences, &field.name);
+            // So it would if `city` were in a further flattened `Option` of its own. But then a
+            // decoy `city` would not make `Address` fail before the second `street`.
+            let decoys =
+                lacking.iter().map(|&parent| (parent, [field.name.as_str()].into())).collect();
+            if self.duplicates_after(draft, &decoys, suspect, occurrences) < duplicates {
+                for parent in lacking {
+                    draft.reject(parent, missing(field, &suspect.key, shape));
+                }
             }
+        }
+        if duplicates >= occurrences.len() || !draft.is_sound() {
+            return;
+        }
+        // The second `zip` drew no complaint, so the type gave up before it. If a complaint is gone
+        // without `zip`, its value is why. Otherwise a struct around its own lacks a field.
+        let hidden = self.overhear(draft, occurrences, Shown::Never);
+        let is_optional = object.field(&suspect.key).is_some_and(|field| !field.required);
+        let rule = if hidden.is_some_and(|hidden| plain.objects_more_than(&hidden)) {
+            "must be a valid value of its type"
+        } else if is_optional && missed.next().is_some() {
+            "can be given only together with the other fields that it belongs to"
+        } else {
+            return;
+        };
+        if let [only] = occurrences {
+            let found = draft.tape.value(only.at).excerpt();
+            draft.reject(only.at, Violation::new(rule).with_found(found));
+        } else {
+            draft.reject(0, Violation::new(format!("each {:?} {rule}", suspect.key)));
         }
     }
 
@@ -84,53 +129,44 @@ impl Decoder<'_> {
             (Some(_), _) => None,
         }
     }
-}
 
-/// With `street` twice, `Address` fails before it can miss `city`. So the two belong together.
-fn mark_missing(
-    draft: &mut Draft<'_>,
-    suspect: &Suspect,
-    occurrences: &[Occurrence],
-    plain: &Overheard,
-    doubled: &Overheard,
-) {
-    let shape = draft.shape;
-    let Some(object) = shape.node(suspect.object).kind.as_object() else { return };
-    for field in object.fields.iter().filter(|field| field.may_be_flattened) {
-        let complaint = Complaint::MissingField(&field.name);
-        if doubled.count(complaint) >= plain.count(complaint) {
-            continue;
+    /// How many of the doubled entries the type complains of, when `decoys` come before them.
+    fn duplicates_after(
+        &mut self,
+        draft: &Draft<'_>,
+        decoys: &Decoys<'_>,
+        suspect: &Suspect,
+        occurrences: &[Occurrence],
+    ) -> usize {
+        let mut tape = draft.tape.clone();
+        for entry in occurrences {
+            tape.tokens[entry.at].shown = Shown::Probe;
         }
-        for &Occurrence { parent, .. } in occurrences {
-            let mut entries = draft.tape.value(parent).entries();
-            if !entries.any(|(key, value)| key.is(&field.name) && value.shown() != Shown::Never) {
-                let rule = format!(
-                    "is missing, and is needed beside {:?}: expected {}",
-                    suspect.key,
-                    shape.describe(field.node),
-                );
-                let pointer = format!("/{}", crate::pointer::escape(&field.name));
-                draft.reject(parent, Violation::new(rule).at(pointer));
-            }
-        }
+        decoy::plant(&mut tape, decoys);
+        let (_, overheard) = Overheard::during(|| (self.decode)(tape.value(0)));
+        overheard.count(ErrorClass::DuplicateField(&suspect.key))
     }
 }
 
-fn mark_invalid(draft: &mut Draft<'_>, suspect: &Suspect, occurrences: &[Occurrence]) {
-    if let [only] = occurrences {
-        let found = draft.tape.value(only.at).excerpt();
-        draft
-            .reject(only.at, Violation::new("must be a valid value of its type").with_found(found));
-    } else {
-        let rule = format!("each {:?} must be a valid value of its type", suspect.key);
-        draft.reject(0, Violation::new(rule));
-    }
+/// The objects of `occurrences` that have no entry for `name`.
+fn lacking(draft: &Draft<'_>, occurrences: &[Occurrence], name: &str) -> Vec<usize> {
+    let has_it = |parent| {
+        let mut entries = draft.tape.value(parent).entries();
+        entries.any(|(key, value)| key.is(name) && value.shown() != Shown::Never)
+    };
+    occurrences.iter().map(|entry| entry.parent).filter(|&parent| !has_it(parent)).collect()
+}
+
+fn missing(field: &Field, beside: &str, shape: &Shape) -> Violation {
+    let expected = shape.describe(field.node);
+    Violation::new(format!("is missing, and is needed beside {beside:?}: expected {expected}"))
+        .at(format!("/{}", crate::pointer::escape(&field.name)))
 }
 
 /// The entries that would be lost if serde went on to a later variant, each with its struct.
 fn lost_to_later_variants(draft: &Draft<'_>) -> Vec<(usize, NodeId)> {
     let mut entries = Vec::new();
-    let mut forecast = Forecast::new(draft.shape, true);
+    let mut simulation = Simulation::new(draft.shape, true);
     let variants = variants(draft);
     let mut enums: Vec<_> = variants.iter().map(|variant| variant.value.index).collect();
     enums.sort_unstable();
@@ -139,7 +175,7 @@ fn lost_to_later_variants(draft: &Draft<'_>) -> Vec<(usize, NodeId)> {
         next.is_some_and(|&index| index < draft.tape.value(at).end())
     };
     for variant in &variants {
-        let lost = lost_to_later(variant, draft.shape, &mut forecast);
+        let lost = lost_to_later(variant, draft.shape, &mut simulation);
         // A lone key may be an external tag, as in `{"Card": …}`, which is taken twice without
         // complaint. The errors of an untagged enum within it would then pass for its own.
         if !matches!(lost[..], [(at, _)] if holds_enum(at)) {
@@ -167,15 +203,13 @@ fn suspects(
         }
         next = at + 1;
         let [.., parent, _] = open[..] else { continue };
-        // A map with an enum's keys looks like a closed struct, and takes a key twice.
-        if struct_of(object, draft.shape).is_some() {
-            let suspect = Suspect { object, key: draft.key(at).to_owned(), depth: open.len() };
-            suspects.entry(suspect).or_default().push(Occurrence { at, parent: parent.index });
-        }
+        let suspect = Suspect { object, key: draft.key(at).to_owned(), depth: open.len() };
+        suspects.entry(suspect).or_default().push(Occurrence { at, parent: parent.index });
     }
     suspects
 }
 
+/// A closed object may be a map with an enum's keys, which takes a key twice without complaint.
 fn struct_of(id: NodeId, shape: &Shape) -> Option<&Object> {
     shape.node(id).kind.as_object().filter(|object| object.others != Others::Denied)
 }
@@ -184,11 +218,11 @@ fn struct_of(id: NodeId, shape: &Shape) -> Option<&Object> {
 fn lost_to_later(
     variant: &Variant<'_>,
     shape: &Shape,
-    forecast: &mut Forecast<'_>,
+    simulation: &mut Simulation<'_>,
 ) -> Vec<(usize, NodeId)> {
     let value = variant.value;
     let mut takes =
-        |id: &NodeId| struct_of(*id, shape).is_some() && forecast.attempt(value, *id).may_succeed;
+        |id: &NodeId| struct_of(*id, shape).is_some() && simulation.attempt(value, *id).may_succeed;
     let Some(rival) =
         variant.order.later.iter().copied().find(&mut takes).and_then(|id| struct_of(id, shape))
     else {

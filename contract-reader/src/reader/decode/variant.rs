@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Decoder;
-use super::attempt::Forecast;
 use super::decoy::{self, Decoys};
+use super::simulation::Simulation;
 use crate::reader::fit::{Draft, Question};
 use crate::reader::tape::{Form, Value};
 use crate::shape::node::{Kind, NodeId};
@@ -21,11 +21,11 @@ const PROBES_AT_WORST: usize = 10;
 /// A value in an untagged enum.
 pub(super) struct Variant<'t> {
     pub(super) value: Value<'t>,
-    pub(super) order: Rc<Order>,
+    pub(super) order: Rc<VariantOrder>,
 }
 
 /// An enum's variants as serde tries them, with each union among them replaced by its branches.
-pub(super) struct Order {
+pub(super) struct VariantOrder {
     pub(super) earlier: Vec<NodeId>,
     /// The variant that the value was fitted to.
     pub(super) chosen: Vec<NodeId>,
@@ -38,14 +38,15 @@ pub(super) fn variants<'t>(draft: &'t Draft<'_>) -> Vec<Variant<'t>> {
     for (at, question) in draft.questions() {
         if let Question::Variant { union, branch } = question {
             let order = orders.entry((union, branch));
-            let order = order.or_insert_with(|| Rc::new(Order::new(union, branch, draft.shape)));
+            let order =
+                order.or_insert_with(|| Rc::new(VariantOrder::new(union, branch, draft.shape)));
             variants.push(Variant { value: draft.tape.value(at), order: Rc::clone(order) });
         }
     }
     variants
 }
 
-impl Order {
+impl VariantOrder {
     fn new(union: NodeId, chosen: NodeId, shape: &Shape) -> Self {
         let branches = match &shape.node(union).kind {
             Kind::Union(union) => &union.branches[..],
@@ -87,7 +88,9 @@ impl Decoder<'_> {
         if draft.is_sound() {
             let unreachable = ward_off_earlier(draft, self.shape, &mut decoys);
             if !unreachable.is_empty() {
-                unreachable.into_iter().for_each(|(at, violation)| draft.reject(at, violation));
+                for (at, violation) in unreachable {
+                    draft.reject(at, violation);
+                }
                 return false;
             }
             if steps > limit {
@@ -95,7 +98,10 @@ impl Decoder<'_> {
             }
         }
         if !decoys.is_empty() {
-            decoy::plant(draft, &decoys);
+            let moved = decoy::plant(&mut draft.tape, &decoys);
+            for (at, _) in &mut draft.marks {
+                *at = moved[*at];
+            }
             steps = worst_steps(draft);
         }
         if steps > limit {
@@ -105,7 +111,9 @@ impl Decoder<'_> {
             }
             return false;
         }
-        self.retries = self.retries.min(PROBES_AT_WORST * limit / steps.max(1));
+        let affordable = PROBES_AT_WORST * limit / steps.max(1);
+        self.retries = self.retries.min(affordable);
+        self.suspects = self.suspects.min(affordable);
         if !decoys.is_empty() {
             self.remove_needless_decoys(draft);
         }
@@ -114,8 +122,8 @@ impl Decoder<'_> {
 }
 
 fn worst_steps(draft: &Draft<'_>) -> usize {
-    let mut forecast = Forecast::new(draft.shape, draft.is_sound());
-    forecast.attempt(draft.tape.value(0), draft.shape.root()).steps
+    let mut simulation = Simulation::new(draft.shape, draft.is_sound());
+    simulation.attempt(draft.tape.value(0), draft.shape.root()).steps
 }
 
 /// Adds a decoy against each earlier variant that serde might take. Gives a violation for each
@@ -125,12 +133,13 @@ fn ward_off_earlier<'s>(
     shape: &'s Shape,
     decoys: &mut Decoys<'s>,
 ) -> Vec<(usize, Violation)> {
-    let mut forecast = Forecast::new(shape, true);
+    let mut simulation = Simulation::new(shape, true);
     let mut unreachable = Vec::new();
     for variant in variants(draft) {
         let value = variant.value;
         for &rival in &variant.order.earlier {
-            if forecast.attempt(value, rival).may_succeed && !variant.ward_off(rival, shape, decoys)
+            if simulation.attempt(value, rival).may_succeed
+                && !variant.ward_off(rival, shape, decoys)
             {
                 let rule = format!(
                     "would be read as an earlier variant, so it must be that one, with no other field: {}",

@@ -42,6 +42,7 @@ impl<'t> Draft<'t> {
     }
 
     /// The [`canonical`](Value::canonical) text of `value` once it is repaired.
+    #[expect(clippy::redundant_closure_for_method_calls, reason = "it must take any lifetime")]
     pub(in crate::reader) fn canonical(value: Value<'_>, fit: &mut Fit, shape: &Shape) -> String {
         Draft::inspect(value, fit, shape, |repaired| repaired.canonical())
     }

@@ -65,6 +65,6 @@ fn search(
             return if is_lost { Some(key.excerpt()) } else { None };
         }
         let rivals = objects.filter_map(|it| field(it).or_else(|| it.member(key.text())));
-        search(&Vec::from_iter(rivals), member, within, shape)
+        search(&rivals.collect::<Vec<_>>(), member, within, shape)
     })
 }

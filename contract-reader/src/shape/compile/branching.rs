@@ -89,7 +89,7 @@ impl<'a> Compiler<'a> {
             _ => None,
         });
         let Some((index, branching)) = first else {
-            return self.merge(&Vec::from_iter(rules(parts)));
+            return self.merge(&rules(parts).collect::<Vec<_>>());
         };
         let checks_apart = self.strategy == Strategy::CheckApart && !are_entangled(parts);
         let (mut after, mut conditions) = (Vec::new(), Vec::new());

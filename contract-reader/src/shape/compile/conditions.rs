@@ -47,7 +47,7 @@ pub(super) fn excluded_by(schema: &Value) -> Option<&[Value]> {
 
 /// Whether it is `false`, or `{"not": {}}`, as zod writes that.
 pub(super) fn allows_nothing(schema: &Value) -> bool {
-    let is_annotation = |(keyword, _)| keyword::operand(keyword).is_none();
+    let is_annotation = |(keyword, _)| keyword::form(keyword).is_none();
     schema == false
         || schema.get("not").is_some_and(|not| not != false && entries(not).all(is_annotation))
 }

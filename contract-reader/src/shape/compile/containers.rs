@@ -67,7 +67,7 @@ impl<'a> Compiler<'a> {
                 layouts.push(Layout { schema, prefix: &[], rest: Some(unevaluated), rest_from });
             }
         }
-        let at = |index| Vec::from_iter(layouts.iter().filter_map(|layout| layout.item(index)));
+        let at = |index| layouts.iter().filter_map(|layout| layout.item(index)).collect::<Vec<_>>();
         let fixed = layouts.iter().map(|layout| layout.prefix.len()).max().unwrap_or(0);
         self.spend(fixed * layouts.len())?;
         let mut length = counted(rules, "minItems", "maxItems");

@@ -140,9 +140,12 @@ fn is_uri_reference(text: &str) -> bool {
         None => ("", text),
     };
     let (user, host) = authority.split_once('@').unwrap_or(("", authority));
-    let is_host = match host.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-        Some((address, port)) => address.parse::<Ipv6Addr>().is_ok() && is!(port, "(:[0-9]*)?"),
-        None => is!(host, URI_PIECE, "*(:[0-9]*)?"),
+    let is_host = if let Some((address, port)) =
+        host.strip_prefix('[').and_then(|rest| rest.split_once(']'))
+    {
+        address.parse::<Ipv6Addr>().is_ok() && is!(port, "(:[0-9]*)?")
+    } else {
+        is!(host, URI_PIECE, "*(:[0-9]*)?")
     };
     is_host && [user, path, fragment].iter().all(|part| is!(part, "(", URI_PIECE, "|[:@/?])*"))
 }

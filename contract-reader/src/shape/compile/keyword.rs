@@ -8,7 +8,7 @@ use crate::shape::types::Types;
 
 /// What a keyword's value must be.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Operand {
+pub(super) enum KeywordForm {
     Any,
     Boolean,
     Number,
@@ -34,82 +34,85 @@ pub(super) enum Operand {
 }
 
 /// Each keyword, with the type whose values it constrains if it is about one type.
-const RULES: &[(&str, Operand, Types)] = &[
-    ("type", Operand::Type, Types::NONE),
-    ("enum", Operand::Array, Types::NONE),
-    ("const", Operand::Any, Types::NONE),
-    ("nullable", Operand::Boolean, Types::NONE),
-    ("$ref", Operand::Reference, Types::NONE),
-    ("$dynamicRef", Operand::Reference, Types::NONE),
-    ("$recursiveRef", Operand::Reference, Types::NONE),
-    ("allOf", Operand::Schemas, Types::NONE),
-    ("anyOf", Operand::Schemas, Types::NONE),
-    ("oneOf", Operand::Schemas, Types::NONE),
-    ("not", Operand::Schema, Types::NONE),
-    ("if", Operand::Schema, Types::NONE),
-    ("then", Operand::Schema, Types::NONE),
-    ("else", Operand::Schema, Types::NONE),
-    ("minimum", Operand::Number, Types::NUMBER),
-    ("maximum", Operand::Number, Types::NUMBER),
-    ("exclusiveMinimum", Operand::Exclusive, Types::NUMBER),
-    ("exclusiveMaximum", Operand::Exclusive, Types::NUMBER),
-    ("multipleOf", Operand::Positive, Types::NUMBER),
-    ("minLength", Operand::Count, Types::STRING),
-    ("maxLength", Operand::Count, Types::STRING),
-    ("pattern", Operand::Pattern, Types::STRING),
-    ("format", Operand::String, Types::STRING),
-    ("items", Operand::Items, Types::ARRAY),
-    ("prefixItems", Operand::Schemas, Types::ARRAY),
-    ("additionalItems", Operand::Schema, Types::ARRAY),
-    ("unevaluatedItems", Operand::Schema, Types::ARRAY),
-    ("minItems", Operand::Count, Types::ARRAY),
-    ("maxItems", Operand::Count, Types::ARRAY),
-    ("uniqueItems", Operand::Boolean, Types::ARRAY),
-    ("contains", Operand::Schema, Types::ARRAY),
-    ("minContains", Operand::Count, Types::ARRAY),
-    ("maxContains", Operand::Count, Types::ARRAY),
-    ("properties", Operand::SchemaByName, Types::OBJECT),
-    ("patternProperties", Operand::SchemaByPattern, Types::OBJECT),
-    ("additionalProperties", Operand::Schema, Types::OBJECT),
-    ("unevaluatedProperties", Operand::Schema, Types::OBJECT),
-    ("propertyNames", Operand::Schema, Types::OBJECT),
-    ("required", Operand::Required, Types::OBJECT),
-    ("minProperties", Operand::Count, Types::OBJECT),
-    ("maxProperties", Operand::Count, Types::OBJECT),
-    ("dependencies", Operand::Dependencies, Types::OBJECT),
-    ("dependentRequired", Operand::Dependencies, Types::OBJECT),
-    ("dependentSchemas", Operand::Dependencies, Types::OBJECT),
+const RULES: &[(&str, KeywordForm, Types)] = &[
+    ("type", KeywordForm::Type, Types::NONE),
+    ("enum", KeywordForm::Array, Types::NONE),
+    ("const", KeywordForm::Any, Types::NONE),
+    ("nullable", KeywordForm::Boolean, Types::NONE),
+    ("$ref", KeywordForm::Reference, Types::NONE),
+    ("$dynamicRef", KeywordForm::Reference, Types::NONE),
+    ("$recursiveRef", KeywordForm::Reference, Types::NONE),
+    ("allOf", KeywordForm::Schemas, Types::NONE),
+    ("anyOf", KeywordForm::Schemas, Types::NONE),
+    ("oneOf", KeywordForm::Schemas, Types::NONE),
+    ("not", KeywordForm::Schema, Types::NONE),
+    ("if", KeywordForm::Schema, Types::NONE),
+    ("then", KeywordForm::Schema, Types::NONE),
+    ("else", KeywordForm::Schema, Types::NONE),
+    ("minimum", KeywordForm::Number, Types::NUMBER),
+    ("maximum", KeywordForm::Number, Types::NUMBER),
+    ("exclusiveMinimum", KeywordForm::Exclusive, Types::NUMBER),
+    ("exclusiveMaximum", KeywordForm::Exclusive, Types::NUMBER),
+    ("multipleOf", KeywordForm::Positive, Types::NUMBER),
+    ("minLength", KeywordForm::Count, Types::STRING),
+    ("maxLength", KeywordForm::Count, Types::STRING),
+    ("pattern", KeywordForm::Pattern, Types::STRING),
+    ("format", KeywordForm::String, Types::STRING),
+    ("items", KeywordForm::Items, Types::ARRAY),
+    ("prefixItems", KeywordForm::Schemas, Types::ARRAY),
+    ("additionalItems", KeywordForm::Schema, Types::ARRAY),
+    ("unevaluatedItems", KeywordForm::Schema, Types::ARRAY),
+    ("minItems", KeywordForm::Count, Types::ARRAY),
+    ("maxItems", KeywordForm::Count, Types::ARRAY),
+    ("uniqueItems", KeywordForm::Boolean, Types::ARRAY),
+    ("contains", KeywordForm::Schema, Types::ARRAY),
+    ("minContains", KeywordForm::Count, Types::ARRAY),
+    ("maxContains", KeywordForm::Count, Types::ARRAY),
+    ("properties", KeywordForm::SchemaByName, Types::OBJECT),
+    ("patternProperties", KeywordForm::SchemaByPattern, Types::OBJECT),
+    ("additionalProperties", KeywordForm::Schema, Types::OBJECT),
+    ("unevaluatedProperties", KeywordForm::Schema, Types::OBJECT),
+    ("propertyNames", KeywordForm::Schema, Types::OBJECT),
+    ("required", KeywordForm::Required, Types::OBJECT),
+    ("minProperties", KeywordForm::Count, Types::OBJECT),
+    ("maxProperties", KeywordForm::Count, Types::OBJECT),
+    ("dependencies", KeywordForm::Dependencies, Types::OBJECT),
+    ("dependentRequired", KeywordForm::Dependencies, Types::OBJECT),
+    ("dependentSchemas", KeywordForm::Dependencies, Types::OBJECT),
 ];
 
 pub(super) const DEPENDENCIES: [&str; 3] =
     ["dependencies", "dependentRequired", "dependentSchemas"];
 
 /// Rules of draft 3 that are not enforced, and so must not pass for annotations.
-const OBSOLETE: [(&str, Operand); 3] =
-    [("divisibleBy", Operand::Positive), ("disallow", Operand::Type), ("extends", Operand::Items)];
+const OBSOLETE: [(&str, KeywordForm); 3] = [
+    ("divisibleBy", KeywordForm::Positive),
+    ("disallow", KeywordForm::Type),
+    ("extends", KeywordForm::Items),
+];
 
 /// Words of their own, though they are one letter from a keyword.
 const WORDS: [&str; 4] = ["cost", "note", "id", "is"];
 
 /// `None` for an annotation.
-pub(super) fn operand(keyword: &str) -> Option<Operand> {
+pub(super) fn form(keyword: &str) -> Option<KeywordForm> {
     RULES.iter().find(|rule| rule.0 == keyword).map(|rule| rule.1)
 }
 
 /// Why a keyword that is no rule cannot be taken for an annotation of `schema`.
 pub(super) fn objection(keyword: &str, schema: &Value) -> Option<String> {
     let value = &schema[keyword];
-    if OBSOLETE.iter().any(|&(name, operand)| name == keyword && operand.takes(value)) {
+    if OBSOLETE.iter().any(|&(name, form)| name == keyword && form.takes(value)) {
         return Some("is a rule of draft 3, which cannot be enforced".into());
     }
     if WORDS.contains(&keyword) {
         return None;
     }
     // `"maxlength": 3` is a slip. `"types": "see the manual"` is not, since `type` takes no such value.
-    let could_be = |operand: Operand| match operand {
-        Operand::Reference => value.as_str().is_some_and(|uri| uri.starts_with('#')),
-        Operand::Required => value.is_array() && operand.takes(value),
-        _ => operand.takes(value),
+    let could_be = |form: KeywordForm| match form {
+        KeywordForm::Reference => value.as_str().is_some_and(|uri| uri.starts_with('#')),
+        KeywordForm::Required => value.is_array() && form.takes(value),
+        _ => form.takes(value),
     };
     let candidates = RULES.iter().filter(|rule| could_be(rule.1) && schema.get(rule.0).is_none());
     let (_, meant) = candidates.filter_map(|rule| Some((slips(keyword, rule.0)?, rule.0))).min()?;
@@ -134,7 +137,7 @@ fn slips(word: &str, keyword: &str) -> Option<usize> {
     Some(strsim::osa_distance(&plain(word), &plain(keyword))).filter(|&slips| slips <= most)
 }
 
-impl Operand {
+impl KeywordForm {
     /// Whether `value` has this form. The schemas in it are checked on their own.
     pub(super) fn takes(self, value: &Value) -> bool {
         let is_schema = |value: &Value| value.is_object() || value.is_boolean();

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use regex_automata::meta::Regex;
 
-use crate::shape::pattern::{Engine, Pattern};
+use crate::shape::pattern::{Pattern, RegexEngine};
 
 const MAX_PATTERNS: usize = 1000;
 /// Bytes of compiled program. Few patterns may be large, or one schema could take gigabytes.
@@ -38,7 +38,7 @@ impl<'a> Patterns<'a> {
     }
 
     /// Takes the engine that needs linear time, unless the pattern looks around or refers back.
-    fn build(&mut self, source: &str) -> Result<Engine, String> {
+    fn build(&mut self, source: &str) -> Result<RegexEngine, String> {
         let translated = translate(source, BOUNDARIES);
         for limit in [SMALL, LARGE] {
             if limit == LARGE {
@@ -46,7 +46,7 @@ impl<'a> Patterns<'a> {
             }
             let config = Regex::config().nfa_size_limit(Some(limit));
             match Regex::builder().configure(config).build(&translated) {
-                Ok(regex) => return Ok(Engine::Linear(regex)),
+                Ok(regex) => return Ok(RegexEngine::Linear(regex)),
                 Err(error) if error.syntax_error().is_some() => return Self::backtracking(source),
                 Err(_) if self.large == MAX_LARGE => break,
                 Err(_) => {}
@@ -55,12 +55,12 @@ impl<'a> Patterns<'a> {
         Err("it is too large".into())
     }
 
-    fn backtracking(source: &str) -> Result<Engine, String> {
+    fn backtracking(source: &str) -> Result<RegexEngine, String> {
         let regex = fancy_regex::RegexBuilder::new(&translate(source, BOUNDARIES_BY_LOOKING))
             .delegate_size_limit(LARGE / MAX_LARGE)
             .backtrack_limit(MAX_BACKTRACKS)
             .build();
-        regex.map(Engine::Backtracking).map_err(|error| match error {
+        regex.map(RegexEngine::Backtracking).map_err(|error| match error {
             // Its position is in the translation, which the user never wrote.
             fancy_regex::Error::ParseError(_, reason) => reason.to_string(),
             error => error.to_string(),

@@ -60,7 +60,7 @@ impl<'a> References<'a> {
         index
     }
 
-    /// Looks under annotations too, since OpenAPI keeps its schemas in `components`.
+    /// Looks under annotations too, since `OpenAPI` keeps its schemas in `components`.
     fn index(&mut self, value: &'a Value, mut home: usize) {
         let (address, id_anchor) = split(value[self.id_keyword].as_str().unwrap_or_default());
         if !address.is_empty()

@@ -6,7 +6,7 @@ use std::ptr;
 
 use serde_json::Value;
 
-use super::keyword::{self, DEPENDENCIES, Operand};
+use super::keyword::{self, DEPENDENCIES, KeywordForm};
 use super::pattern::Patterns;
 use super::reference::References;
 use super::{MAX_NESTING, Origin};
@@ -140,8 +140,10 @@ impl<'a> Source<'a> {
         if self.origins.insert(At(schema), origin).is_some() {
             return Ok(());
         }
-        if !Operand::Schema.takes(schema) {
-            return Err(self.error(schema, &format!("must be {}", Operand::Schema.description())));
+        if !KeywordForm::Schema.takes(schema) {
+            return Err(
+                self.error(schema, &format!("must be {}", KeywordForm::Schema.description()))
+            );
         }
         for (keyword, value) in entries(schema) {
             let inner = self.check_keyword(schema, keyword);
@@ -159,21 +161,21 @@ impl<'a> Source<'a> {
         keyword: &'a str,
     ) -> Result<Vec<&'a Value>, String> {
         let value = &schema[keyword];
-        let Some(operand) = keyword::operand(keyword) else {
+        let Some(form) = keyword::form(keyword) else {
             return keyword::objection(keyword, schema).map_or(Ok(Vec::new()), Err);
         };
-        if !operand.takes(value) {
-            return Err(format!("must be {}", operand.description()));
+        if !form.takes(value) {
+            return Err(format!("must be {}", form.description()));
         }
-        match operand {
-            Operand::Reference => self.unresolved.push((schema, keyword)),
-            Operand::Pattern => self.patterns.add(value.as_str().unwrap_or_default())?,
-            Operand::SchemaByPattern => {
+        match form {
+            KeywordForm::Reference => self.unresolved.push((schema, keyword)),
+            KeywordForm::Pattern => self.patterns.add(value.as_str().unwrap_or_default())?,
+            KeywordForm::SchemaByPattern => {
                 entries(value).try_for_each(|(pattern, _)| self.patterns.add(pattern))?;
             }
             _ => {}
         }
-        Ok(operand.schemas(value))
+        Ok(form.schemas(value))
     }
 }
 

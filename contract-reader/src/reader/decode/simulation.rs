@@ -8,9 +8,9 @@ use crate::reader::tape::number::is_plain_integer;
 use crate::reader::tape::{Form, Shown, Value};
 use crate::shape::node::{Bound, Kind, Node, NodeId, Numeric, Object, Others, Text, Union};
 
-/// Serde's try at making a type of a value.
+/// How serde's attempt at making a type of a value would go.
 #[derive(Clone, Copy)]
-pub(super) struct Attempt {
+pub(super) struct Prospect {
     /// It is not known to fail.
     pub(super) may_succeed: bool,
     /// How many values it visits at worst, which is when a type's own code refuses the last.
@@ -18,19 +18,19 @@ pub(super) struct Attempt {
 }
 
 /// For the values of one tape.
-pub(super) struct Forecast<'s> {
+pub(super) struct Simulation<'s> {
     shape: &'s Shape,
     /// A faulty draft is decoded without its faulty values, so none of them ends an attempt early.
     is_sound: bool,
-    known: HashMap<(usize, NodeId), Attempt>,
+    known: HashMap<(usize, NodeId), Prospect>,
 }
 
-impl<'s> Forecast<'s> {
+impl<'s> Simulation<'s> {
     pub(super) fn new(shape: &'s Shape, is_sound: bool) -> Self {
         Self { shape, is_sound, known: HashMap::new() }
     }
 
-    pub(super) fn attempt(&mut self, value: Value<'_>, id: NodeId) -> Attempt {
+    pub(super) fn attempt(&mut self, value: Value<'_>, id: NodeId) -> Prospect {
         if value.is_container()
             && let Some(&known) = self.known.get(&(value.index, id))
         {
@@ -48,7 +48,7 @@ impl<'s> Forecast<'s> {
                 attempt.may_succeed &= !is_fixed || list.length.admits(value.len());
                 attempt
             }
-            _ => Attempt { may_succeed: may_take_scalar(value, node), steps: 1 },
+            _ => Prospect { may_succeed: may_take_scalar(value, node), steps: 1 },
         };
         if value.is_container() {
             self.known.insert((value.index, id), attempt);
@@ -57,7 +57,7 @@ impl<'s> Forecast<'s> {
     }
 
     /// An untagged enum copies the value, and then tries each variant on the copy.
-    fn union(&mut self, value: Value<'_>, union: &Union) -> Attempt {
+    fn union(&mut self, value: Value<'_>, union: &Union) -> Prospect {
         let is_tagged = union.tag.is_some() && !union.is_untagged();
         if is_tagged
             && self.is_sound
@@ -65,9 +65,9 @@ impl<'s> Forecast<'s> {
         {
             return self.attempt(value, branch);
         }
-        let mut all = Attempt { may_succeed: false, steps: value.end() - value.index };
+        let mut all = Prospect { may_succeed: false, steps: value.end() - value.index };
         for &branch in &union.branches {
-            let Attempt { may_succeed, steps } = self.attempt(value, branch);
+            let Prospect { may_succeed, steps } = self.attempt(value, branch);
             all.may_succeed |= may_succeed;
             // Of a tagged enum's variants, only one is tried.
             all.steps =
@@ -77,13 +77,13 @@ impl<'s> Forecast<'s> {
     }
 
     /// A struct reads its fields in the order given, and only then misses one.
-    fn object(&mut self, value: Value<'_>, object: &Object) -> Attempt {
+    fn object(&mut self, value: Value<'_>, object: &Object) -> Prospect {
         let (mut members, mut required, mut is_denied) = (Vec::new(), 0, false);
         for (key, member) in value.entries() {
             let field = names::exact_field(object, key.text()).map(|index| &object.fields[index]);
             if key.shown() == Shown::Decoy && (field.is_some() || object.others != Others::Ignored)
             {
-                return Attempt { may_succeed: false, steps: 1 };
+                return Prospect { may_succeed: false, steps: 1 };
             }
             if member.shown() == Shown::Never {
                 continue;
@@ -94,18 +94,18 @@ impl<'s> Forecast<'s> {
                 None => is_denied |= object.others == Others::Denied,
             }
         }
-        let Attempt { may_succeed, steps } = self.members(members.into_iter());
+        let Prospect { may_succeed, steps } = self.members(members.into_iter());
         let is_whole = required == object.fields.iter().filter(|field| field.required).count();
-        Attempt {
+        Prospect {
             may_succeed: may_succeed && is_whole && !is_denied,
             steps: steps.saturating_add(value.len()),
         }
     }
 
-    fn members<'t>(&mut self, members: impl Iterator<Item = (Value<'t>, NodeId)>) -> Attempt {
-        let mut all = Attempt { may_succeed: true, steps: 1 };
+    fn members<'t>(&mut self, members: impl Iterator<Item = (Value<'t>, NodeId)>) -> Prospect {
+        let mut all = Prospect { may_succeed: true, steps: 1 };
         for (member, node) in members {
-            let Attempt { may_succeed, steps } = self.attempt(member, node);
+            let Prospect { may_succeed, steps } = self.attempt(member, node);
             all.steps = all.steps.saturating_add(steps);
             all.may_succeed &= may_succeed;
             if !may_succeed && self.is_sound {
