@@ -49,6 +49,10 @@ impl Provider for LocalModel {
         &self.name
     }
 
+    fn concurrency(&self) -> Option<usize> {
+        Some(1)
+    }
+
     fn complete<'a>(
         &'a self,
         request: &'a Request,

@@ -1,7 +1,9 @@
 //! Many calls on default settings, over sockets, against a mock in this process.
 //!
-//! `cargo run --release -- [limits | faults | burst | tenants]` runs that part, or else all.
+//! `cargo run --release -- [limits | faults | burst | tenants | peers]` runs that part, or else all.
 //! It exits with an error if a call fails or a bound is missed.
+
+mod peers;
 
 use std::process::{Command, ExitCode};
 use std::sync::Arc;
@@ -147,8 +149,9 @@ async fn main() -> ExitCode {
         Some("faults") => faults().await,
         Some("burst") => burst().await,
         Some("tenants") => tenants().await,
+        Some("peers") => peers::compare().await,
         Some(other) => panic!("there is no part `{other}`"),
-        None => !["limits", "faults", "burst", "tenants"].map(alone).contains(&false),
+        None => !["limits", "faults", "burst", "tenants", "peers"].map(alone).contains(&false),
     };
     if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -14,7 +14,7 @@ const MAX_ASKED: Duration = Duration::from_secs(300);
 /// The wait after failure n (from 0) is `delay * backoff^n`, give or take a quarter, up to
 /// `max_delay`. If the provider asks for longer, it gets that.
 ///
-/// By default, waiting is not failing: 429s cost no attempt for five minutes, and nor does an
+/// By default, waiting is not failing: 429s cost no attempt for eight minutes, and nor does an
 /// outage for two, if the model has answered before. If you set `attempts`, `delay` or `backoff`,
 /// every failure counts, except a 429 while the provider is admitting other requests.
 ///

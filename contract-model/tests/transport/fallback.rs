@@ -1,9 +1,10 @@
 //! `a.or(b)`, on paused time.
 
 use contract_runtime::{CallExt, ErrorKind};
+use contract_tests::server::{Response, Server};
 use tokio::time::{Instant, sleep};
 
-use crate::{Fake, all_at_once, ask, fault, millis, seconds, throttled};
+use crate::{Fake, OPENAI, all_at_once, ask, fault, millis, seconds, throttled};
 
 #[tokio::test(start_paused = true)]
 async fn a_model_that_is_down_is_not_waited_out_again() {
@@ -81,4 +82,14 @@ async fn fallbacks_chain() {
     let last = Fake::healthy(millis(0));
     ask(&down().or(down()).or(down().or(last.model.clone()))).await.unwrap();
     assert_eq!(last.requests(), 1);
+}
+
+#[tokio::test]
+async fn an_overlong_prompt_moves_on_alone() {
+    let error =
+        serde_json::json!({"error": {"message": "Long", "code": "context_length_exceeded"}});
+    let server = Server::script([Response::new(400, error), Response::chat("Short.")]);
+    let model = server.model(OPENAI).or(Fake::healthy(millis(0)).model);
+    assert_eq!(ask(&model).await.unwrap(), "Hello.");
+    assert_eq!(ask(&model).await.unwrap(), "Short.");
 }

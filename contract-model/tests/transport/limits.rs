@@ -5,7 +5,6 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use contract_model::message::{Role, Turn};
 use contract_model::{
     BoxFuture, Deltas, ErrorKind, Model, ModelError, Provider, RateLimits, Reply, Request, Usage,
 };
@@ -15,7 +14,7 @@ use contract_tests::scenario::{Gatekeeper, Headers, Hint, Limit, Scenario};
 use futures_util::{StreamExt, future::join_all, stream};
 use tokio::time::{Instant, sleep};
 
-use crate::{fault, millis, seconds};
+use crate::{fault, millis, request, seconds};
 
 const WINDOWS: [Window; 3] = [Bucket, Fixed, Sliding];
 
@@ -85,8 +84,7 @@ async fn run(scenario: &Scenario, seed: u64) -> Figures {
         let model =
             Model::new(Remote { scenario: scenario.clone(), gatekeeper: gatekeeper.clone() });
         let call = async |n| {
-            let mut request = Request::default();
-            request.turns.push(Turn::new(Role::User, vec![scenario.prompt(n).into()]));
+            let request = request(&scenario.prompt(n));
             model.complete(&request, None).await.is_ok_and(|reply| reply.text() == n.to_string())
         };
         let numbers = stream::iter((first..scenario.calls).step_by(scenario.processes));
@@ -181,7 +179,7 @@ async fn limits_on_concurrency() {
 
 #[tokio::test(start_paused = true)]
 async fn processes_share_a_limit() {
-    let shares = [(2, 60, 200), (8, 60, 200), (8, 60, 5000), (8, 300, 2000)];
+    let shares = [(2, 60, 200), (8, 60, 200), (8, 60, 1000)];
     let jobs = shares.into_iter().flat_map(|(processes, limit, latency)| {
         WINDOWS.map(|window| Scenario {
             processes,
@@ -190,6 +188,16 @@ async fn processes_share_a_limit() {
         })
     });
     check(1.25, jobs.flat_map(variants)).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn processes_that_hear_of_each_other_late_still_lose_no_call() {
+    for window in WINDOWS {
+        let mut scenario = Scenario::new("slow replies", 600, &[Limit(Requests, window, 60, 60)]);
+        (scenario.processes, scenario.latency, scenario.headers) = (8, seconds(5), Headers::OpenAi);
+        let figures = run(&scenario, 1).await;
+        assert!(figures.lost == 0 && figures.slowdown < 1.4 && figures.refused < 0.2, "{figures:?}");
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,16 +1,22 @@
 //! What a `Model` does between a contract and a provider: retries, the gate and fallback.
 
+mod budgets;
 mod fallback;
 mod gate;
+mod headers;
 mod limits;
 mod load;
+mod patience;
 mod retries;
+mod unpolled;
 mod waits;
+mod wrapping;
 
 use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use contract_model::message::{Role, Turn};
 use contract_runtime::model::{ModelError, Request};
 use contract_runtime::{Contract, ErrorKind, Model, Result};
 use tokio::time::{Instant, sleep};
@@ -24,6 +30,12 @@ fn contract(model: &Model, text: impl Display) -> Contract<'static, String> {
 
 fn ask(model: &Model) -> impl Future<Output = Result<String>> + use<> {
     contract(model, "Hello.").ask()
+}
+
+fn request(text: &str) -> Request {
+    let mut request = Request::default();
+    request.turns.push(Turn::new(Role::User, vec![text.into()]));
+    request
 }
 
 fn said(request: &Request) -> String {

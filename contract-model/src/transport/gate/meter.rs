@@ -17,6 +17,8 @@ use crate::transport::headers::Reading;
 const MEMORY: f64 = 0.8;
 /// From this weight on, the limit counts as shared.
 const SHARED: f64 = 1.3;
+/// Our share of a shared window is spread over this part of it.
+const SPREAD: f64 = 0.5;
 /// A request may overtake those that were sent this long before it.
 const REORDERING: Duration = Duration::from_millis(150);
 /// How many charges are remembered, for that.
@@ -119,7 +121,7 @@ impl Meter {
             && self.refill.is_window()
             && self.share.weight() >= SHARED
         {
-            self.spacing.advance(now, seconds(0.8 * weighted / self.refill.per_second(limit)));
+            self.spacing.advance(now, seconds(SPREAD * weighted / self.refill.per_second(limit)));
         }
         self.share.totals.own += own;
         self.share.totals.weighted += weighted;

@@ -99,7 +99,7 @@ impl Meters {
         }
         self.observe(now, request, &error.0.rate_limits, None, error.retry_after());
         let likely = self.forecast.likely(request.estimate);
-        error.0.rate_limits.0.iter().any(|it| it.remaining < size(it.unit, likely).max(1.0))
+        error.0.rate_limits.0.iter().any(|it| it.remaining < size(it.unit, likely))
     }
 
     #[cfg(feature = "http")]
@@ -137,10 +137,11 @@ impl Meters {
 /// How much of a limit in `unit` a request takes.
 #[expect(clippy::cast_precision_loss, reason = "counts of tokens are far below 2^53")]
 fn size(unit: Unit, usage: Usage) -> f64 {
-    match unit {
-        Unit::Requests => 1.0,
-        Unit::Tokens | Unit::ProjectTokens => usage.total() as f64,
-        Unit::InputTokens => usage.input as f64,
-        Unit::OutputTokens => usage.output as f64,
-    }
+    let count = match unit {
+        Unit::Requests => 1,
+        Unit::Tokens | Unit::ProjectTokens => usage.total(),
+        Unit::InputTokens => usage.input,
+        Unit::OutputTokens => usage.output,
+    };
+    count.max(1) as f64
 }

@@ -22,6 +22,7 @@ pub(super) struct Refill {
     used: f64,
     /// The sum of all that has left a window.
     expired: f64,
+    last_use: Option<Instant>,
     kind: Kind,
 }
 
@@ -126,6 +127,7 @@ impl Refill {
     /// Adds what was used at `time`.
     pub(super) fn add(&mut self, time: Instant, amount: f64) {
         self.used += amount;
+        self.last_use = self.last_use.max(Some(time));
         if let Kind::Window(Window { uses, .. }) = &mut self.kind {
             uses.insert(uses.partition_point(|(earlier, _)| *earlier <= time), (time, amount));
         }
@@ -193,7 +195,9 @@ impl Refill {
         self.kind = Kind::Unknown;
     }
 
-    fn become_window(&mut self, time: Instant, period: Duration, is_assumed: bool) {
+    fn become_window(&mut self, sent: Instant, period: Duration, is_assumed: bool) {
+        // We no longer know when each part was used, so all of it counts as late as may be.
+        let time = self.last_use.map_or(sent, |last| last.max(sent));
         self.kind = Kind::Window(Window { period, uses: [(time, self.used)].into(), is_assumed });
     }
 }

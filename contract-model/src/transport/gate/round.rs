@@ -17,7 +17,7 @@ const DOUBLING: f64 = 14.0;
 /// Or after so long, since a wrong pace that is slow would waste much time.
 const DOUBLING_TIME: Duration = Duration::from_secs(90);
 /// A pace with shorter gaps wastes little even if it is wrong.
-const HARMLESS_GAP: Duration = Duration::from_secs(1);
+const HARMLESS_GAP: Duration = Duration::from_millis(300);
 
 /// A round opens with one probe. If that stands, as many go as got through the last time, and a
 /// slow start finds out if there is room for more. So against 50 a second, each round is 1, 49,
@@ -82,11 +82,11 @@ impl Round {
     /// Whether the round before this one went at much the same pace. If not, others are using the
     /// limit or sizes vary, and a pace would only leave room unused.
     fn confirms(&self, pace: Pace) -> bool {
-        if pace.per_request <= HARMLESS_GAP {
+        let Some(Start { plan, measured, .. }) = self.start else { return false };
+        if matches!(plan, Plan::Burst(_)) && pace.per_request <= HARMLESS_GAP {
             return true;
         }
-        let Some(earlier) = self.start.and_then(|start| start.measured) else { return false };
-        pace.per_request.abs_diff(earlier.per_request) <= earlier.per_request / 6
+        measured.is_some_and(|it| pace.per_request.abs_diff(it.per_request) <= it.per_request / 6)
     }
 
     #[expect(clippy::cast_precision_loss, reason = "a pace is rough")]

@@ -222,11 +222,14 @@ impl State {
     /// its patience is over and its attempts would be too.
     fn check_patience(&self, place: Place, call: &Attempts<'_>) -> Result<(), ModelError> {
         let Some(streak) = self.breaker.streak() else { return Ok(()) };
-        if !self.is_shut() || streak.latest <= place.joined {
+        let patience_ends = self.patience_ends(call);
+        // A call that makes its own attempts, with no patience beyond them, is left to count them.
+        let is_prober = streak.latest <= place.joined;
+        if !self.is_shut() || is_prober && patience_ends.is_none() {
             return Ok(());
         }
         let attempts_end = call.began.max(streak.since) + call.retry.total_wait() + ATTEMPT_TIME;
-        if Some(streak.latest) < self.patience_ends(call).max(Some(attempts_end)) {
+        if Some(streak.latest) < patience_ends.max(Some(attempts_end)) {
             return Ok(());
         }
         let time = streak.latest - streak.since;
