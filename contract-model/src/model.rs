@@ -56,7 +56,7 @@ impl Model {
     /// JSON list of pairs. Recordings keep a digest of it.
     pub fn settings(&self) -> String {
         let pairs = self.routes.iter().map(|route| vec![&*route.name, route.provider.settings()]);
-        serde_json::Value::from_iter(pairs).to_string()
+        pairs.collect::<serde_json::Value>().to_string()
     }
 
     /// Moves on to `fallback` when this model is down or out of quota. Calls then go straight to

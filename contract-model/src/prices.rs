@@ -1,6 +1,6 @@
 use crate::Usage;
 
-/// What writing to the cache costs at OpenAI and Anthropic, as a multiple of the input's price.
+/// What providers charge for writing to the cache, as a multiple of the input's price.
 const CACHE_WRITE_SURCHARGE: f64 = 1.25;
 
 /// What a model charges for a million tokens, in any one currency.

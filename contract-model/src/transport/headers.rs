@@ -61,8 +61,8 @@ struct Fields<'a> {
 }
 
 impl RateLimits {
-    /// Reads a response's headers, whose names are in lower case. It knows `x-ratelimit-*` as
-    /// OpenAI, Azure, Groq, Mistral and xAI send them, and `anthropic-ratelimit-*` with `date`.
+    /// Reads a response's headers, whose names are in lower case. It knows `x-ratelimit-*` in its
+    /// usual forms, and `anthropic-ratelimit-*`, for which it also needs `date`.
     pub fn from_headers<'a>(headers: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let mut all = [Fields::default(); Unit::ALL.len()];
         let mut date = None;

@@ -124,6 +124,7 @@ async fn check(slowdown: f64, scenarios: impl IntoIterator<Item = Scenario>) {
 }
 
 /// The job with and without headers, and with and without `Retry-After`.
+#[expect(clippy::needless_pass_by_value, reason = "it is given to `flat_map`")]
 fn variants(scenario: Scenario) -> Vec<Scenario> {
     let with = |headers, hint| Scenario { headers, hint, ..scenario.clone() };
     let mut all = vec![with(Headers::None, scenario.hint), with(Headers::None, Hint::None)];
@@ -196,7 +197,10 @@ async fn processes_that_hear_of_each_other_late_still_lose_no_call() {
         let mut scenario = Scenario::new("slow replies", 600, &[Limit(Requests, window, 60, 60)]);
         (scenario.processes, scenario.latency, scenario.headers) = (8, seconds(5), Headers::OpenAi);
         let figures = run(&scenario, 1).await;
-        assert!(figures.lost == 0 && figures.slowdown < 1.4 && figures.refused < 0.2, "{figures:?}");
+        assert!(
+            figures.lost == 0 && figures.slowdown < 1.4 && figures.refused < 0.2,
+            "{figures:?}"
+        );
     }
 }
 

@@ -69,7 +69,7 @@ async fn held_streams_block_nobody_and_lose_nothing_to_their_consumer_s_delay() 
     sleep(seconds(3600)).await;
     for stream in held {
         let shown = stream.map(|event| match event {
-            Event::Partial(partial) => partial.text().unwrap().to_owned(),
+            Event::Partial(partial) => partial.text().unwrap(),
             Event::Retry { .. } => "retry".to_owned(),
             Event::Done(answer) => answer.unwrap(),
         });

@@ -78,7 +78,7 @@ async fn streamed_text_is_not_doubled_after_a_resend() {
 
     let model = twice_wrapped(&Model::new(BreaksOnce(AtomicBool::new(false))));
     let shown = ask(&model).stream().map(|event| match event {
-        Event::Partial(partial) => partial.text().unwrap().to_owned(),
+        Event::Partial(partial) => partial.text().unwrap(),
         Event::Retry { .. } => "retry".to_owned(),
         Event::Done(answer) => answer.unwrap(),
     });

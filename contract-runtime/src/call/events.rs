@@ -1,5 +1,6 @@
 //! A contract as a stream.
 
+use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -38,6 +39,14 @@ pub struct Events<F: Future> {
 
 impl<F: Future> Unpin for Events<F> {}
 
+impl<F: Future> fmt::Debug for Events<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Events")
+            .field("is_running", &self.running.is_some())
+            .finish_non_exhaustive()
+    }
+}
+
 impl<F: Future> Events<F> {
     pub(super) fn new(future: F) -> Self {
         let feed = Arc::<Feed>::default();
@@ -54,7 +63,7 @@ impl<F: Future> Stream for Events<F> {
         if this.is_terminated() {
             return Poll::Ready(None);
         }
-        // The contract runs only when the consumer has seen everything, and so at its pace.
+        // The contract goes on only when the consumer has seen everything, so it misses no partial.
         let news = this.feed.take(None).or_else(|| {
             let running = this.running.as_mut()?;
             if let Poll::Ready(result) = running.as_mut().poll(context) {

@@ -20,8 +20,8 @@ const AMPLE: f64 = 8.0;
 #[derive(Default)]
 pub(super) struct Meters {
     pub(super) expects_headers: bool,
-    /// By [`Unit`]. It is empty while no limit is known or expected.
-    meters: Vec<Meter>,
+    /// It is empty while no limit is known or expected.
+    by_unit: Vec<Meter>,
     forecast: Forecast,
     has_answered: bool,
     /// Until the limits are known to be far off, a burst could overshoot them many times over.
@@ -37,7 +37,7 @@ impl Meters {
     /// When every limit has room for the request, if not now.
     pub(super) fn room_at(&mut self, now: Instant, estimate: Estimate) -> Option<Instant> {
         let likely = self.forecast.likely(estimate);
-        let meters = self.meters.iter_mut().zip(Unit::ALL);
+        let meters = self.by_unit.iter_mut().zip(Unit::ALL);
         meters.filter_map(|(meter, unit)| meter.room_at(now, size(unit, likely))).max()
     }
 
@@ -48,13 +48,13 @@ impl Meters {
         in_flight: usize,
     ) -> Option<Instant> {
         let slow_start = if in_flight > 0 && !self.is_clear { self.spacing.0 } else { None };
-        let spaced = self.meters.iter().filter_map(Meter::spaced_until).max();
+        let spaced = self.by_unit.iter().filter_map(Meter::spaced_until).max();
         self.room_at(now, estimate).max(spaced).max(slow_start)
     }
 
     pub(super) fn charge(&mut self, now: Instant, estimate: Estimate) -> Charges {
         if self.expects_headers && !self.is_clear {
-            self.meters.resize_with(Unit::ALL.len(), Meter::default);
+            self.by_unit.resize_with(Unit::ALL.len(), Meter::default);
             self.sent = self.sent.saturating_add(1);
             self.spacing.advance(now, slow_start(SLOW_START, self.sent));
         }
@@ -63,7 +63,7 @@ impl Meters {
             let is_wanted = meter.is_known() || !self.has_answered;
             is_wanted.then(|| meter.charge(now, size(unit, likely)))
         };
-        Charges(self.meters.iter_mut().zip(Unit::ALL).map(charge).collect())
+        Charges(self.by_unit.iter_mut().zip(Unit::ALL).map(charge).collect())
     }
 
     pub(super) fn answered(
@@ -85,14 +85,14 @@ impl Meters {
         let burst = AMPLE * f64::from(u32::try_from(concurrency).unwrap_or(u32::MAX));
         let mut readings = reply.rate_limits.0.iter();
         self.is_clear |= readings.all(|it| it.remaining >= burst * size(it.unit, usage));
-        if !self.meters.iter().any(Meter::is_known) {
-            self.meters = Vec::new();
+        if !self.by_unit.iter().any(Meter::is_known) {
+            self.by_unit = Vec::new();
         }
     }
 
     /// Says whether the headers explain the 429. Groq, for one, has a limit that they do not show.
     pub(super) fn refused(&mut self, now: Instant, request: &InFlight, error: &ModelError) -> bool {
-        for (meter, charge) in self.meters.iter_mut().zip(&request.charges.0) {
+        for (meter, charge) in self.by_unit.iter_mut().zip(&request.charges.0) {
             if let Some(charge) = charge {
                 meter.refund(now, request.sent, charge);
             }
@@ -104,7 +104,7 @@ impl Meters {
 
     #[cfg(feature = "http")]
     pub(super) fn are_low(&self) -> bool {
-        self.meters.iter().any(Meter::is_low)
+        self.by_unit.iter().any(Meter::is_low)
     }
 
     fn observe(
@@ -117,7 +117,7 @@ impl Meters {
     ) {
         let likely = self.forecast.likely(request.estimate);
         for reading in &limits.0 {
-            self.meters.resize_with(Unit::ALL.len(), Meter::default);
+            self.by_unit.resize_with(Unit::ALL.len(), Meter::default);
             let index = reading.unit as usize;
             let is_spent = reading.remaining < size(reading.unit, likely);
             let seen = Observation {
@@ -129,7 +129,7 @@ impl Meters {
                 retry_after: if is_spent { retry_after } else { None },
             };
             let charge = request.charges.0.get(index).and_then(Option::as_ref);
-            self.meters[index].observe(now, &seen, charge);
+            self.by_unit[index].observe(now, &seen, charge);
         }
     }
 }

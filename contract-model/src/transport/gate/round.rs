@@ -118,7 +118,7 @@ impl Round {
         let gap = match plan {
             _ if self.sent == 1 && matches!(plan, Plan::Burst(_)) => slow_start(unit, 1),
             Plan::Burst(size) if self.sent < size => Duration::ZERO,
-            Plan::Burst(size) => slow_start(unit, self.sent - size + 1),
+            Plan::Burst(size) => slow_start(unit, (self.sent - size).saturating_add(1)),
             Plan::Pace(pace) => {
                 let gap = pace.per_request.min(seconds(pace.seconds_per_token * tokens as f64));
                 let age = (now - at + gap).div_duration_f64(DOUBLING_TIME);
