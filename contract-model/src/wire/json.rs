@@ -67,11 +67,12 @@ pub(super) struct Lazy<'a>(#[serde(borrow)] Option<&'a RawValue>);
 impl<'a> Lazy<'a> {
     /// The string, unless it is empty.
     pub(super) fn get(self) -> Option<Cow<'a, str>> {
-        #[derive(Deserialize)]
-        struct Borrowed<'a>(#[serde(borrow)] Cow<'a, str>);
-
-        let Borrowed(text) = serde_json::from_str(self.0?.get()).ok()?;
-        if text.is_empty() { None } else { Some(text) }
+        let json = self.0?.get();
+        let inner = json.strip_prefix('"')?.strip_suffix('"')?;
+        if inner.contains('\\') {
+            return serde_json::from_str(json).ok().map(Cow::Owned);
+        }
+        if inner.is_empty() { None } else { Some(Cow::Borrowed(inner)) }
     }
 
     /// Puts the string in `place`, unless an earlier event has filled that.

@@ -1,4 +1,4 @@
-//! When a native schema is sent, and where. `shapes/native.rs` tests what is in it.
+//! When a native schema is sent, and where. The reader's tests cover what is in it.
 
 use std::collections::BTreeMap;
 
