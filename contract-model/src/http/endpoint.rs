@@ -13,7 +13,7 @@ use super::auth::{self, AuthRequest};
 use super::response::{self, Incoming};
 use super::secrets::Secrets;
 use super::services::Service;
-use super::settings::{ClientOptions, Identity};
+use super::settings::{self, ClientOptions, Identity};
 use super::target::{Server, Unreachable};
 use super::{extra, redact, stream};
 use crate::wire::Outgoing;
@@ -28,6 +28,7 @@ pub(super) struct Endpoint {
     service: &'static Service,
     name: String,
     model: String,
+    settings: String,
     /// Or what is missing.
     server: Result<Server, String>,
     headers: HeaderMap,
@@ -58,6 +59,7 @@ impl Endpoint {
             service,
             name: identity.name.clone(),
             model: identity.model().to_owned(),
+            settings: settings::describe(service, identity, &options),
             server,
             headers: auth::fixed_headers(service, identity, &options)?,
             secrets: Secrets::new(service, identity, &options),
@@ -192,6 +194,10 @@ impl Endpoint {
 impl Provider for Endpoint {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn settings(&self) -> &str {
+        &self.settings
     }
 
     fn supports_tools(&self) -> bool {
