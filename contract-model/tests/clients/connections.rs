@@ -42,21 +42,22 @@ async fn models_share_connections() {
 }
 
 /// Whether a call would have to wait at the gate, which is paused.
-async fn is_paused(model: &Model) -> bool {
-    let error = contract(model, "Hello.").timeout(20).ask().await.unwrap_err();
-    error.to_string().contains("paused after a 429")
+async fn is_paused(server: &Server, model: &Model) -> bool {
+    let before = server.requests().len();
+    contract(model, "Hello.").timeout(20).ask().await.unwrap_err();
+    server.requests().len() == before
 }
 
 #[tokio::test]
 async fn equal_models_share_a_gate_and_others_do_not() {
     let server = Server::script([Response::error(429, "slow down").header("retry-after", 50)]);
     let builder = || server.builder(OPENAI);
-    assert!(!is_paused(&builder().build().unwrap()).await);
+    assert!(!is_paused(&server, &builder().build().unwrap()).await);
 
-    assert!(is_paused(&builder().build().unwrap()).await);
-    assert!(is_paused(&builder().extra_body("user", "ada").build().unwrap()).await);
-    assert!(!is_paused(&builder().api_key("another").build().unwrap()).await);
-    assert!(!is_paused(&server.builder("openai/other").build().unwrap()).await);
+    assert!(is_paused(&server, &builder().build().unwrap()).await);
+    assert!(is_paused(&server, &builder().extra_body("user", "ada").build().unwrap()).await);
+    assert!(!is_paused(&server, &builder().api_key("another").build().unwrap()).await);
+    assert!(!is_paused(&server, &server.builder("openai/other").build().unwrap()).await);
 }
 
 #[test]
@@ -73,7 +74,7 @@ fn unused_gates_are_freed_and_held_ones_are_not() {
 
     let held = tenant("held");
     real.block_on(async {
-        assert!(!is_paused(&held).await && !is_paused(&tenant("dropped")).await);
+        assert!(!is_paused(&server, &held).await && !is_paused(&server, &tenant("dropped")).await);
     });
     runtime().block_on(async {
         tokio::time::pause();
@@ -81,8 +82,8 @@ fn unused_gates_are_freed_and_held_ones_are_not() {
         (0..200).for_each(|n| drop(tenant(&n.to_string())));
     });
     real.block_on(async {
-        assert!(is_paused(&tenant("held")).await);
-        assert!(!is_paused(&tenant("dropped")).await);
+        assert!(is_paused(&server, &tenant("held")).await);
+        assert!(!is_paused(&server, &tenant("dropped")).await);
     });
 }
 

@@ -1,6 +1,6 @@
 //! `Model::from_fn`, with a client of the user's.
 
-use contract_runtime::model::{ModelError, Reply, Request, Stop};
+use contract_runtime::model::{ModelError, Reply, Request, Retry, Stop};
 use contract_runtime::{CallExt, ErrorKind, Media, Model, Prompt};
 use contract_tests::server::{Response, Server};
 use serde_json::json;
@@ -14,7 +14,8 @@ async fn the_class_of_an_error_decides_what_is_sent_again() {
         [(Transport, 8), (RateLimited, 8), (Timeout, 2), (Auth, 1), (Quota, 1), (Rejected, 1)]
     {
         let fake = Fake::failing(ModelError::new(kind, "no luck"));
-        assert_eq!((ask(&fake.model).await.unwrap_err().kind(), fake.requests()), (kind, requests));
+        let model = fake.model.clone().with_retry(Retry::default().attempts(8));
+        assert_eq!((ask(&model).await.unwrap_err().kind(), fake.requests()), (kind, requests));
     }
 }
 

@@ -106,8 +106,10 @@ async fn no_part_of_a_stream_passes_for_the_whole() {
         let lengths = 0..reason.unwrap_or(bytes.trim_ascii_end().len());
         let server =
             Server::script(lengths.clone().map(|length| Response::chunks([&bytes[..length]])));
-        let model = server.model(case.name()).with_retry(Retry::default().attempts(1));
         for length in lengths {
+            // With a gate of its own, since so many failures in a row look like an outage.
+            let model = case.builder(&server).api_key(format!("key-{length}")).build().unwrap();
+            let model = model.with_retry(Retry::default().attempts(1));
             let result = case.run_on(&model, chat()).await.result;
             assert_eq!(result.unwrap_err().kind(), ErrorKind::Transport, "{length}");
         }

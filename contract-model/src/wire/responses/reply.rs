@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::event::{Event, OutputItem, OutputPart, Response};
+use super::event::{Event, OutputItem, RawOutput, Response};
 use super::{LABELS, Labels};
 use crate::message::{Opaque, Part, ToolCall};
 use crate::wire::json::{self, Lazy};
@@ -34,8 +34,8 @@ enum Item {
 }
 
 impl ResponsesDecoder {
-    fn add_item(&mut self, raw: &RawValue) -> Result<(), ModelError> {
-        let item: OutputItem<'_> = json::read(raw.get().as_bytes())?;
+    /// `raw` is the item as it was written, if it is reasoning.
+    fn add_item(&mut self, item: OutputItem<'_>, raw: Option<&RawValue>) -> Result<(), ModelError> {
         let owned = |field: Lazy<'_>| field.get().map(Cow::into_owned);
         // An id matters only to reasoning, which names the items that follow it.
         let follows_reasoning = matches!(self.items.first(), Some(Item::Reasoning(_)));
@@ -45,8 +45,8 @@ impl ResponsesDecoder {
         };
         match item.r#type.get().as_deref() {
             Some("message") => {
-                let text = self.read_content(item.content)?;
-                self.items.push(Item::Message(text, labels));
+                self.refusal += &item.content.refusal;
+                self.items.push(Item::Message(item.content.text, labels));
             }
             Some("function_call") => {
                 let id = owned(item.call_id).unwrap_or_default();
@@ -55,7 +55,8 @@ impl ResponsesDecoder {
                 self.items.push(Item::Call(call, labels));
             }
             Some("reasoning") => {
-                let mut fields: Map<String, Value> = json::read(raw.get().as_bytes())?;
+                let mut fields: Map<String, Value> =
+                    json::read(raw.map_or("{}", RawValue::get).as_bytes())?;
                 fields.retain(|_, value| !value.is_null());
                 // With neither of these it only points to something that the server has not stored.
                 let has_text =
@@ -67,27 +68,6 @@ impl ResponsesDecoder {
             _ => {}
         }
         Ok(())
-    }
-
-    /// Gives a message's text, and keeps its refusal.
-    fn read_content(&mut self, content: Option<&RawValue>) -> Result<String, ModelError> {
-        let content = content.map_or("[]", RawValue::get);
-        if content.starts_with('"') {
-            return json::read(content.as_bytes());
-        }
-        let mut text = String::new();
-        for part in json::read::<Vec<OutputPart<'_>>>(content.as_bytes())? {
-            match part.r#type.get().as_deref() {
-                None | Some("output_text" | "text") => {
-                    json::append(&mut text, part.text.get().unwrap_or_default().into_owned());
-                }
-                Some("refusal") => {
-                    self.refusal += &part.refusal.get().unwrap_or("the model declined".into());
-                }
-                Some(_) => {}
-            }
-        }
-        Ok(text)
     }
 
     /// Adds a whole response. `implied` is its status if it gives none.
@@ -113,8 +93,10 @@ impl ResponsesDecoder {
             self.items
                 .push(Item::Message(std::mem::take(&mut self.unconfirmed), Labels::default()));
         }
-        for item in output {
-            self.add_item(item)?;
+        let has_reasoning = output.iter().any(|it| it.r#type.get().as_deref() == Some("reasoning"));
+        let raw = if has_reasoning { json::read(body)? } else { RawOutput::default() };
+        for (index, item) in output.into_iter().enumerate() {
+            self.add_item(item, raw.output.get(index).copied())?;
         }
         let reason = response.incomplete_details.reason.get();
         self.stop = Some(stop(status.as_deref().unwrap_or(implied), reason.as_deref()));
@@ -156,7 +138,7 @@ impl Decoder for ResponsesDecoder {
                 self.commentary = (phase.get().as_deref() == Some(COMMENTARY)).then_some(index);
             }
             ("response.output_item.done", Some(item), _) => {
-                self.add_item(item)?;
+                self.add_item(json::read(item.get().as_bytes())?, Some(item))?;
                 if matches!(self.items.last(), Some(Item::Message(..))) {
                     self.unconfirmed.clear();
                 }
