@@ -1,9 +1,12 @@
 //! The sample replies in `data/replies`.
 
+use std::sync::Arc;
+
 use contract_reader::read;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::table::reader;
 use crate::types::{Answer, answers, with_type};
 
 #[derive(Deserialize)]
@@ -130,7 +133,9 @@ fn valid_json_reads_as_serde_json_reads_it() {
             let json = std::fs::read_to_string(&path).unwrap();
             let expected = serde_json::from_str::<Value>(&json).ok();
             let conflicts = name == "y_object_duplicated_key.json";
-            assert_eq!(read::<Value>(&json).ok(), expected.filter(|_| !conflicts), "{name}");
+            let reader = reader::<Value>().with_input(Arc::new(String::from("\0\u{8}")));
+            let value = reader.read::<Value>(&json).ok().map(|reading| reading.value);
+            assert_eq!(value, if conflicts { None } else { expected }, "{name}");
             compared += 1;
         }
     }

@@ -118,8 +118,9 @@ impl<'t> Pick<'t> {
     fn is_put_forward(&self, scan: &Scanner<'_>, guide: Guide<'_>) -> bool {
         let setting = scan.setting(self.candidate);
         let lead = setting.lead();
-        let starts =
-            || lead.sets_off() || lead == Lead::Break || label::introduces(guide, setting.before);
+        let starts = || {
+            !matches!(lead, Lead::Words | Lead::Name) || label::introduces(guide, setting.before)
+        };
         match self.candidate.content(&scan.tape) {
             // `I get {"a": 1}.`, but not `a record like {"a": 1} would do`.
             Content::Records => starts() || setting.ends_sentence(),

@@ -126,7 +126,9 @@ impl<'a> Rivals<'a> {
         match content {
             // `Looked up with {"table": "staff"} and found:`
             Content::Records => {
-                !setting.lead().sets_off() && is_answer_apart && !self.shares_key(other)
+                matches!(setting.lead(), Lead::Words | Lead::Name | Lead::Operator)
+                    && is_answer_apart
+                    && !self.shares_key(other)
             }
             // A quotation. Below a list of strings, it may be a further item.
             Content::Text => {

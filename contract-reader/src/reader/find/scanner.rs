@@ -171,7 +171,12 @@ impl<'s> Scanner<'s> {
 
     /// Whether `marker` ends reasoning that was never opened.
     fn ends_reasoning(&self, text: &str, marker: Marker) -> bool {
+        // `It ends with a </think> tag.`
+        let rest = text[marker.end..].trim_start_matches(' ');
+        let goes_on = rest.starts_with(|c: char| c.is_lowercase() || c == '.' || c == ',');
+        let is_named = marker.is_mid_sentence(text) && goes_on;
         matches!(marker.role, Role::Closes | Role::ClosesOwn)
+            && !is_named
             && !marker.is_quoted(text)
             && !self.sent.has_marker(marker.name)
     }

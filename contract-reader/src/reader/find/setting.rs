@@ -19,8 +19,10 @@ pub(in crate::reader) enum Lead {
     Line,
     /// `Result: [1, 2]`
     Label,
-    /// `x = [1, 2]`, or `Done. [1, 2]`
-    Break,
+    /// `Done. [1, 2]`
+    Sentence,
+    /// `x = [1, 2]`
+    Operator,
     /// `it lies in [1, 2]`
     Words,
     /// `row["name"]`
@@ -34,26 +36,24 @@ fn is_padding(c: char) -> bool {
 impl Lead {
     pub(in crate::reader) fn of(before: &str) -> Self {
         let before = before.char_indices().nth_back(NEAR).map_or(before, |(at, _)| &before[at..]);
-        let mut unnamed = before
-            .trim_end_matches(' ')
-            .bytes()
-            .rev()
-            .take(12)
-            .skip_while(u8::is_ascii_alphanumeric);
-        if unnamed.by_ref().take(3).eq(*b"```") {
+        // A fence may name its language: ```json
+        let unnamed =
+            before.trim_end_matches(' ').trim_end_matches(|c: char| c.is_ascii_alphanumeric());
+        if unnamed.ends_with("```") {
             return Self::Line;
         }
         let text = before.trim_end_matches(is_padding);
         let unbulleted = text.strip_suffix(['-', '•']).map_or(text, |it| it.trim_end_matches(' '));
         match unbulleted.chars().next_back() {
             None | Some('\n') => Self::Line,
-            Some('>') if text.ends_with("->") || text.ends_with("=>") => Self::Break,
+            Some('>') if text.ends_with("->") || text.ends_with("=>") => Self::Operator,
             Some('>' | '▷') => Self::Line,
             Some(':' | '：') => Self::Label,
             _ if before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_.)]".contains(c)) => {
                 Self::Name
             }
-            Some('=' | '→' | '.' | '!' | '?' | '。' | '！' | ']' | '}') => Self::Break,
+            Some('=' | '→') => Self::Operator,
+            Some('.' | '!' | '?' | '。' | '！' | ']' | '}') => Self::Sentence,
             _ => Self::Words,
         }
     }

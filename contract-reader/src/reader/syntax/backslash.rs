@@ -13,11 +13,12 @@ use crate::reader::tape::Doubt;
 fn is_command(name: &[u8]) -> bool {
     matches!(name,
         b"nabla" | b"natural" | b"ncong" | b"nearrow" | b"neq" | b"newcommand" | b"newline"
-        | b"newpage" | b"nexists" | b"ngeq" | b"nleq" | b"nmid" | b"noindent" | b"nolimits"
-        | b"nonumber" | b"notin" | b"nparallel" | b"nsubseteq" | b"tau" | b"tbinom" | b"text"
-        | b"textbf" | b"textcolor" | b"textit" | b"textrm" | b"textsf" | b"textstyle" | b"texttt"
-        | b"tfrac" | b"therefore" | b"theta" | b"thinspace" | b"tilde" | b"times" | b"triangle"
-        | b"triangleleft" | b"triangleq" | b"triangleright")
+        | b"newpage" | b"nexists" | b"ngeq" | b"ngtr" | b"nleq" | b"nless" | b"nmid" | b"noindent"
+        | b"nolimits" | b"nonumber" | b"normalsize" | b"notin" | b"nparallel" | b"nsim"
+        | b"nsubseteq" | b"nsupseteq" | b"nwarrow" | b"tau" | b"tbinom" | b"text" | b"textbf"
+        | b"textcolor" | b"textit" | b"textrm" | b"textsf" | b"textstyle" | b"texttt" | b"tfrac"
+        | b"therefore" | b"theta" | b"thinspace" | b"tilde" | b"times" | b"tiny" | b"triangle"
+        | b"triangleleft" | b"triangleq" | b"triangleright" | b"twoheadrightarrow")
 }
 
 /// These could as well be a line break or a tab, and then `e`, `u` or `o`.
@@ -65,12 +66,12 @@ pub(super) fn looks_literal(raw: &str, at: usize, context: Context) -> bool {
 
 /// Whether an escape that looks plain by itself may not be, in this string.
 pub(super) fn needs_context(raw: &str) -> bool {
-    memchr::memchr(b'$', raw.as_bytes()).is_some() || is_relative_path(raw)
+    memchr::memchr(b'$', raw.as_bytes()).is_some() || is_one_path(raw)
 }
 
-/// Whether `raw` is all one relative path, such as `.\temp` or `logs\today.txt`.
-fn is_relative_path(raw: &str) -> bool {
-    if !raw.chars().all(|c| c.is_alphanumeric() || "\\._-%~$".contains(c)) {
+/// Whether `raw` is all one path, such as `.\temp`, `logs\today.txt` or `C:\\logs\today`.
+fn is_one_path(raw: &str) -> bool {
+    if !raw.chars().all(|c| c.is_alphanumeric() || "\\._-%~$:".contains(c)) {
         return false;
     }
     let Some((folder, rest)) = raw.split_once('\\') else { return false };
@@ -80,6 +81,7 @@ fn is_relative_path(raw: &str) -> bool {
     };
     // `a.txt\nb.txt` is two lines.
     matches!(folder, "." | ".." | "~")
+        || folder.len() == 2 && folder.ends_with(':')
         || folder.ends_with('%') && folder.starts_with('%')
         || raw.starts_with("\\\\")
         || folder.is_empty() && rest.contains('\\') && rest.split('\\').all(|name| name.len() > 1)
@@ -128,7 +130,7 @@ fn has_closer(text: &str) -> bool {
 pub(super) fn follows_drive(before: &str, after: &str) -> bool {
     let [head @ .., letter, b':'] = before.as_bytes() else { return false };
     let starts_word = head.last().is_none_or(|byte| !byte.is_ascii_alphanumeric());
-    let is_likely = head.is_empty() || (b'C'..=b'H').contains(letter) || !after.starts_with('n');
+    let is_likely = head.is_empty() || (b'C'..=b'Z').contains(letter) || !after.starts_with('n');
     letter.is_ascii_alphabetic() && starts_word && is_likely && !after.starts_with('\\')
 }
 
@@ -137,7 +139,7 @@ pub(super) fn follows_drive(before: &str, after: &str) -> bool {
 pub(in crate::reader) fn read(raw: &str, sent: &Sent) -> Result<(String, bool), Doubted> {
     let all = backslashes(raw);
     let is_unescaped = all.iter().any(|(_, escape, _)| *escape == Escape::Literal);
-    let is_path = is_relative_path(raw);
+    let is_path = is_one_path(raw);
     let has_rows = is_unescaped && raw.contains("\\begin{");
     let mut text = String::with_capacity(raw.len());
     let mut next = 0;
