@@ -23,7 +23,7 @@ pub struct Violation {
     masked: Option<Box<str>>,
     rule: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    found: Option<String>,
+    found: Option<Box<str>>,
     /// The source text of the check that raised it, if one did.
     #[serde(skip_serializing_if = "Option::is_none")]
     check: Option<Cow<'static, str>>,
@@ -108,7 +108,7 @@ impl Violation {
     /// Says what the reply held there.
     #[must_use]
     pub fn with_found(mut self, found: impl Into<String>) -> Self {
-        self.found = Some(found.into());
+        self.found = Some(found.into().into_boxed_str());
         self
     }
 

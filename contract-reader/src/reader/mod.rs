@@ -5,7 +5,10 @@
 //! reasoning and other candidates, asking `fit` how each one fits the shape. `decode` gives the
 //! result to the type. `partial` drives the same stages as a reply arrives. A plain-text answer
 //! needs only `text`. Both kinds leave out `reasoning`, and ask `sent` what the input holds.
-#![expect(clippy::inline_always, reason = "a call for each token costs a third of the time")]
+#![expect(
+    clippy::inline_always,
+    reason = "without it, 200 items take twice the time of serde_json"
+)]
 
 mod api;
 mod decode;

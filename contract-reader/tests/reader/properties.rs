@@ -62,7 +62,7 @@ fn a_lost_or_extra_mark_never_changes_a_value() {
                     let is_text = is_in_string && reply.len() > json.len();
                     match read::<T>(&reply) {
                         Ok(other) if other != value && !is_text => {
-                            wrong.push(format!("{reply} gave {other:?}"))
+                            wrong.push(format!("{reply} gave {other:?}"));
                         }
                         _ => {}
                     }

@@ -128,7 +128,7 @@ fn quotes_inside_a_string_are_kept() {
         (r#"Press "Go", then wait"#, r#"Press "Go", then wait"#),
         (r#"他说"你好"了"#, r#"他说"你好"了"#),
     ]);
-    code_is_refused(&[r#"print("}")"#, r#"d = {"a": 1}"#, r#"say "hi"#, r#"C:\dir\"#, r#"""a"""#]);
+    code_is_refused(&[r#"print("}")"#, r#"d = {"a": 1}"#, r#"say "hi"#, r"C:\dir\", r#"""a"""#]);
 }
 
 #[test]

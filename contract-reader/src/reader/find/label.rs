@@ -68,13 +68,13 @@ pub(super) fn names_answer(guide: Guide<'_>, word: &str) -> bool {
 /// `Person` is named by `person`, and a list of them by `persons` and `Personen` too.
 fn names_type(guide: Guide<'_>, node: NodeId, word: &str, is_item: bool) -> bool {
     const MAX_ENDING: usize = 2;
-    let is_named = guide.shape.node(node).name.as_deref().is_some_and(|name| {
+    let is_own_name = guide.shape.node(node).name.as_deref().is_some_and(|name| {
         let (name, word): (String, String) =
             (names::essence(name).collect(), names::essence(word).collect());
         let ending = word.strip_prefix(&name);
         ending.is_some_and(|ending| ending.is_empty() || is_item && ending.len() <= MAX_ENDING)
     });
-    is_named
+    is_own_name
         || match guide.kind(node) {
             Kind::List(list) if !is_item => names_type(guide, list.rest, word, true),
             // An `Option`. The name of a variant would say more than that the answer follows.

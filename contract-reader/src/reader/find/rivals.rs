@@ -12,7 +12,7 @@ use super::candidate::{Candidate, Content};
 use super::choose::Pick;
 use super::echo::Echoes;
 use super::setting::Lead;
-use crate::reader::fit::{Guide, place};
+use crate::reader::fit::{Fit, Guide, place};
 use crate::reader::tape::{Form, Value};
 
 /// The answer, as other candidates are compared with it.
@@ -88,8 +88,8 @@ impl<'a> Rivals<'a> {
         {
             return false;
         }
-        let fit = pick.map(|pick| pick.fit).filter(|fit| fit.is_sound());
-        if self.is_mention(other, fit.as_ref().is_some_and(|fit| fit.is_exact())) {
+        let fit = pick.map(|pick| pick.fit).filter(Fit::is_sound);
+        if self.is_mention(other, fit.as_ref().is_some_and(Fit::is_exact)) {
             return false;
         }
         if fit.is_some() {

@@ -45,9 +45,8 @@ impl Lead {
         let text = before.trim_end_matches(is_padding);
         let unbulleted = text.strip_suffix(['-', '•']).map_or(text, |it| it.trim_end_matches(' '));
         match unbulleted.chars().next_back() {
-            None | Some('\n') => Self::Line,
             Some('>') if text.ends_with("->") || text.ends_with("=>") => Self::Operator,
-            Some('>' | '▷') => Self::Line,
+            None | Some('\n' | '>' | '▷') => Self::Line,
             Some(':' | '：') => Self::Label,
             _ if before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_.)]".contains(c)) => {
                 Self::Name

@@ -113,11 +113,10 @@ fn is_harmless(key: &str, value: Value<'_>, items: usize) -> bool {
         ("status", Form::String) => matches!(&*text.to_lowercase(), "ok" | "success"),
         ("success" | "ok", Form::Boolean) => text == "true",
         ("error" | "errors", form) => form == Form::Null || text == "false",
-        ("confidence", Form::Number) => true,
         ("count" | "total", Form::Number) => items > 0 && text.parse() == Ok(items),
-        // The answer, dressed as its schema.
+        // `type` and `required` dress the answer as its schema.
         ("type", Form::String) => words::TYPES.has(text),
-        ("required", Form::List) => true,
+        ("required", Form::List) | ("confidence", Form::Number) => true,
         (_, Form::String) => words::EXPLANATIONS.has(key),
         _ => false,
     }

@@ -81,8 +81,11 @@ impl Parser {
             _ => self.loose_word(&io.text[self.at..])?,
         };
         let mut token = Token::in_source(form, self.at..self.at + length);
-        // One who quotes strings means none by the last word of `["uno", "dos", usw]`.
-        if form == Form::Bare && self.has_quotes {
+        // One who quotes strings means none by the last word of `["uno", "dos", usw]`. A code
+        // such as `04101` is only a number that JSON lacks.
+        let word = &rest[..length];
+        let is_code = || word.first().is_some_and(u8::is_ascii_digit) && !word.contains(&b' ');
+        if form == Form::Bare && self.has_quotes && !is_code() {
             token.add_caveat(Caveat::MayNotBeText);
         }
         io.tokens.push(token);

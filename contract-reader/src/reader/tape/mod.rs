@@ -92,7 +92,7 @@ fn narrow(offset: usize) -> u32 {
 }
 
 impl Token {
-    #[inline(always)]
+    #[inline]
     pub(super) fn in_source(form: Form, text: Range<usize>) -> Self {
         let span = (narrow(text.start), narrow(text.end));
         Self { form, shown: Shown::Once, caveat: Caveat::None, is_cooked: false, span }
@@ -102,7 +102,7 @@ impl Token {
         Self { is_cooked: true, ..Self::in_source(form, text) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn open(form: Form) -> Self {
         Self::in_source(form, 0..0)
     }
@@ -111,7 +111,7 @@ impl Token {
         self.caveat = self.caveat.max(caveat);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn close(&mut self, members: usize, end: usize) {
         self.span = (narrow(members), narrow(end));
     }
@@ -122,7 +122,7 @@ impl<'s> Tape<'s> {
         Self { source: source.into(), ..Self::default() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn value(&self, index: usize) -> Value<'_> {
         Value { tape: self, index }
     }
@@ -158,17 +158,17 @@ pub(super) struct Value<'t> {
 }
 
 impl<'t> Value<'t> {
-    #[inline(always)]
+    #[inline]
     fn token(self) -> Token {
         self.tape.tokens[self.index]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn form(self) -> Form {
         self.token().form
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn shown(self) -> Shown {
         self.token().shown
     }
@@ -177,13 +177,13 @@ impl<'t> Value<'t> {
         self.token().caveat
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_container(self) -> bool {
         matches!(self.form(), Form::List | Form::Object)
     }
 
     /// A scalar's text. A container has none.
-    #[inline(always)]
+    #[inline]
     pub(super) fn text(self) -> &'t str {
         let Token { is_cooked, span: (start, end), .. } = self.token();
         if self.is_container() {
@@ -194,13 +194,13 @@ impl<'t> Value<'t> {
     }
 
     /// Whether this is a string with exactly this text.
-    #[inline(always)]
+    #[inline]
     pub(super) fn is(self, text: &str) -> bool {
         self.form() == Form::String && self.bytes() == text.as_bytes()
     }
 
     /// A scalar's text, without the check that it starts and ends between characters.
-    #[inline(always)]
+    #[inline]
     pub(super) fn bytes(self) -> &'t [u8] {
         let Token { is_cooked, span: (start, end), .. } = self.token();
         let all: &str = if is_cooked { &self.tape.cooked } else { &self.tape.source };
@@ -208,23 +208,23 @@ impl<'t> Value<'t> {
     }
 
     /// How many items or entries a closed container has.
-    #[inline(always)]
+    #[inline]
     pub(super) fn len(self) -> usize {
         if self.is_container() { self.token().span.0 as usize } else { 0 }
     }
 
     /// The index after this value, or 0 if it is still open.
-    #[inline(always)]
+    #[inline]
     pub(super) fn end(self) -> usize {
         if self.is_container() { self.token().span.1 as usize } else { self.index + 1 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn items(self) -> Items<'t> {
         Items { tape: self.tape, rest: self.index + 1..self.end() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn entries(self) -> Entries<'t> {
         Entries(self.items())
     }
@@ -246,7 +246,7 @@ pub(super) struct Items<'t> {
 impl<'t> Iterator for Items<'t> {
     type Item = Value<'t>;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Value<'t>> {
         if self.rest.is_empty() {
             return None;
@@ -263,7 +263,7 @@ pub(super) struct Entries<'t>(Items<'t>);
 impl<'t> Iterator for Entries<'t> {
     type Item = (Value<'t>, Value<'t>);
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let Items { tape, rest } = &mut self.0;
         if rest.start >= rest.end {
