@@ -69,9 +69,8 @@ pub(super) fn names_answer(guide: Guide<'_>, word: &str) -> bool {
 fn names_type(guide: Guide<'_>, node: NodeId, word: &str, is_item: bool) -> bool {
     const MAX_ENDING: usize = 2;
     let is_own_name = guide.shape.node(node).name.as_deref().is_some_and(|name| {
-        let (name, word): (String, String) =
-            (names::essence(name).collect(), names::essence(word).collect());
-        let ending = word.strip_prefix(&name);
+        let [name, given] = [name, word].map(|it| names::essence(it).collect::<String>());
+        let ending = given.strip_prefix(&name);
         ending.is_some_and(|ending| ending.is_empty() || is_item && ending.len() <= MAX_ENDING)
     });
     is_own_name
@@ -79,8 +78,8 @@ fn names_type(guide: Guide<'_>, node: NodeId, word: &str, is_item: bool) -> bool
             Kind::List(list) if !is_item => names_type(guide, list.rest, word, true),
             // An `Option`. The name of a variant would say more than that the answer follows.
             Kind::Union(union) => match union.branches[..] {
-                [some, none] if matches!(guide.kind(none), Kind::Null) => {
-                    names_type(guide, some, word, is_item)
+                [inner, last] if matches!(guide.kind(last), Kind::Null) => {
+                    names_type(guide, inner, word, is_item)
                 }
                 _ => false,
             },

@@ -23,6 +23,8 @@ pub(super) struct Rivals<'a> {
     answer: &'a Candidate,
     reading: Option<String>,
     is_list: bool,
+    /// It starts a line or follows a label.
+    is_set_off: bool,
     /// Each of its entries: the key, and the canonical value.
     entries: HashSet<(&'a str, String)>,
     /// The form of the first item of each list in it.
@@ -67,6 +69,7 @@ impl<'a> Rivals<'a> {
             answer,
             reading: pick.reading(guide),
             is_list,
+            is_set_off: scan.setting(answer).lead().sets_off(),
             entries,
             item_forms,
         }
@@ -89,7 +92,7 @@ impl<'a> Rivals<'a> {
             return false;
         }
         let fit = pick.map(|pick| pick.fit).filter(Fit::is_sound);
-        if self.is_mention(other, fit.as_ref().is_some_and(Fit::is_exact)) {
+        if !self.could_belong(other, fit.as_ref().is_some_and(Fit::is_exact)) {
             return false;
         }
         if fit.is_some() {
@@ -116,45 +119,47 @@ impl<'a> Rivals<'a> {
             && entries.all(|(key, value)| self.entries.contains(&(key.text(), value.canonical())))
     }
 
-    /// Whether the prose only mentions it, and it could be neither the answer nor a part of it.
-    fn is_mention(&self, other: &Candidate, fits_exactly: bool) -> bool {
+    /// Whether it could be the answer or a part of it, and is not just something that the prose
+    /// mentions.
+    fn could_belong(&self, other: &Candidate, fits_exactly: bool) -> bool {
         let setting = self.scan.setting(other);
-        let value = self.scan.tape.value(other.tokens.start);
-        let content = other.content(&self.scan.tape);
-        let is_answer_apart = self.scan.setting(self.answer).lead().sets_off();
-        let is_like_items = |form: Form| self.item_forms.contains(&discriminant(&form));
-        match content {
-            // `Looked up with {"table": "staff"} and found:`
+        match other.content(&self.scan.tape) {
+            // Any object could, but that of `Looked up with {"table": "staff"} and found:`.
             Content::Records => {
-                matches!(setting.lead(), Lead::Words | Lead::Name | Lead::Operator)
-                    && is_answer_apart
-                    && !self.shares_key(other)
+                let is_in_passing =
+                    matches!(setting.lead(), Lead::Words | Lead::Name | Lead::Operator);
+                !is_in_passing || !self.is_set_off || self.shares_key(other)
             }
-            // A quotation. Below a list of strings, it may be a further item.
+            // A quotation could not, unless it holds JSON or has a line beside a list of strings.
             Content::Text => {
-                let is_encoded = value.text().trim_start().starts_with(['{', '[']);
-                !(is_encoded
-                    || self.is_list && is_like_items(Form::String) && is_alone(self.scan, other))
+                let text = self.scan.tape.value(other.tokens.start).text();
+                let is_item = self.is_list && self.has_items_of(Form::String);
+                text.trim_start().starts_with(['{', '[']) || is_item && is_alone(self.scan, other)
             }
-            _ if is_alone(self.scan, other) => false,
-            // `row["name"]` and `string[]`
-            _ if setting.lead() == Lead::Name => true,
-            // `I would give [] if there were none.`
-            Content::Plain { items: 0 } => !(fits_exactly && setting.ends_sentence()),
-            // A citation, `[1]`, unless the answer is a list of numbers.
+            // The rest are lists of scalars, and `{}`.
+            _ if is_alone(self.scan, other) => true,
+            // `row["name"]` and `string[]` could not.
+            _ if setting.lead() == Lead::Name => false,
+            // `The list is [].` could, and `I would give [] if there were none` could not.
+            Content::Plain { items: 0 } => fits_exactly && setting.ends_sentence(),
+            // `[1]` is a citation, unless the answer is a list of numbers.
             Content::Plain { items: 1 } => {
-                !(self.is_list && (fits_exactly || is_like_items(Form::Number)))
+                self.is_list && (fits_exactly || self.has_items_of(Form::Number))
             }
             // `Group A: [1, 2.5]`
-            _ if self.is_list && setting.lead().sets_off() && setting.ends_line() => false,
+            _ if self.is_list && setting.lead().sets_off() && setting.ends_line() => true,
             // `I found ["Mixed"], so: []`, and `A is ["1"] and B is [2, 3, 4].`
-            _ if self.is_list && (self.item_forms.is_empty() || !is_answer_apart) => false,
-            // `It splits into ["a", "b"]`, beside an answer that has no list of strings.
+            _ if self.is_list && (self.item_forms.is_empty() || !self.is_set_off) => true,
+            // `It splits into ["a", "b"]` could only if the answer has a list of strings.
             _ => {
                 let mut items = other.tokens.clone().skip(1).map(|at| self.scan.tape.value(at));
-                !fits_exactly && !items.any(|item| is_like_items(item.form()))
+                fits_exactly || items.any(|item| self.has_items_of(item.form()))
             }
         }
+    }
+
+    fn has_items_of(&self, form: Form) -> bool {
+        self.item_forms.contains(&discriminant(&form))
     }
 
     /// Whether any key in `other` is one that the type has. A broken candidate has tokens only as
