@@ -78,11 +78,11 @@ impl Decoder<'_> {
         let duplicates = doubled.count(ErrorClass::DuplicateField(&suspect.key));
         let misses =
             |heard: &Overheard, field: &Field| heard.count(ErrorClass::MissingField(&field.name));
-        let mut missed =
+        let mut absent =
             object.fields.iter().filter(|it| it.may_be_flattened && misses(plain, it) > 0);
 
         // With `street` twice, `Address` fails before it can miss `city`.
-        for field in missed.clone().filter(|field| misses(&doubled, field) < misses(plain, field)) {
+        for field in absent.clone().filter(|field| misses(&doubled, field) < misses(plain, field)) {
             let lacking = lacking(draft, occurrences, &field.name);
             // So it would if `city` were in a further flattened `Option` of its own. But then a
             // decoy `city` would not make `Address` fail before the second `street`.
@@ -103,7 +103,7 @@ impl Decoder<'_> {
         let is_optional = object.field(&suspect.key).is_some_and(|field| !field.required);
         let rule = if hidden.is_some_and(|hidden| plain.objects_more_than(&hidden)) {
             "must be a valid value of its type"
-        } else if is_optional && missed.next().is_some() {
+        } else if is_optional && absent.next().is_some() {
             "can be given only together with the other fields that it belongs to"
         } else {
             return;

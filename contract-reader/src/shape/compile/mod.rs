@@ -1,4 +1,4 @@
-//! From JSON Schemas to the graph of [`node`](super::node).
+//! From JSON Schemas to the graph of [`node`].
 //!
 //! Each node stands for a list of [`Part`]s of the schema that all apply to one value. `$ref` and
 //! `allOf` lengthen the list, and `anyOf` and `oneOf` split it into a list for each branch. Equal
