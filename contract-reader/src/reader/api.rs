@@ -19,6 +19,7 @@ pub struct Reader {
     /// `None` for plain text.
     shape: Option<Shape>,
     input: Option<Arc<dyn Input>>,
+    is_strict: bool,
 }
 
 /// What the model was sent. It settles what a reply alone cannot, such as whether `</think>` ends
@@ -37,18 +38,25 @@ impl Input for String {
 impl Reader {
     /// For answers in JSON that must fit `shape`.
     pub fn new(shape: Shape) -> Self {
-        Self { shape: Some(shape), input: None }
+        Self { shape: Some(shape), input: None, is_strict: false }
     }
 
     /// For answers in plain text.
     pub fn plain_text() -> Self {
-        Self { shape: None, input: None }
+        Self { shape: None, input: None, is_strict: false }
     }
 
     /// Tells it what the model was sent.
     #[must_use]
     pub fn with_input(self, input: Arc<dyn Input>) -> Self {
         Self { input: Some(input), ..self }
+    }
+
+    /// For JSON that a program wrote, such as an answer with a patch merged in. Each escape means
+    /// what JSON says, `"..."` is text, and no wrapper is taken off. It must still fit the shape.
+    #[must_use]
+    pub fn strict(self) -> Self {
+        Self { is_strict: true, ..self }
     }
 
     /// What answers must fit, unless they are plain text.
@@ -89,7 +97,7 @@ impl Reader {
     }
 
     fn sent(&self) -> Sent {
-        self.input.clone().map(Sent::new).unwrap_or_default()
+        Sent::new(self.input.clone(), self.is_strict)
     }
 }
 

@@ -108,7 +108,14 @@ fn any_text_can_be_given_and_reads_back() {
         let json =
             reader::<Words>().read_json(&format!(r#"["", "{}"]"#, spelled.concat())).unwrap();
         assert_eq!(read::<Words>(&json.value).unwrap(), ["", &text], "{}", json.value);
+        let strict = reader::<Words>().strict().read::<Words>(&json!(["", text]).to_string());
+        assert_eq!(strict.unwrap().value, ["", &text]);
         // As `serde_json` writes it, it is read rightly or doubted.
         assert!(read::<Words>(&json!([text]).to_string()).iter().all(|words| *words == [&*text]));
     }
+}
+
+#[test]
+fn a_strict_reader_takes_no_wrapper_off() {
+    assert!(reader::<Words>().strict().read::<Words>(r#"{"result": ["a"]}"#).is_err());
 }

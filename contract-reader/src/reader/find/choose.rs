@@ -97,7 +97,12 @@ impl<'t> Pick<'t> {
         if let Some(flaw) = candidate.flaw {
             return Err(flaw);
         }
-        let (value, fit) = wrapper::unwrap(guide, scan.tape.value(candidate.tokens.start));
+        let outer = scan.tape.value(candidate.tokens.start);
+        let (value, fit) = if scan.sent.is_strict {
+            (outer, guide.fit(outer, guide.shape.root()))
+        } else {
+            wrapper::unwrap(guide, outer)
+        };
         Ok(Self { candidate, value, fit })
     }
 

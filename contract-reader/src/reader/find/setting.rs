@@ -1,6 +1,6 @@
 //! How a candidate is set in the text around it. Only punctuation and line breaks count.
 
-use crate::reader::syntax::{is_space, punctuation, starts_with_ellipsis};
+use crate::reader::syntax::{hints_at_more, is_space, punctuation, starts_with_ellipsis};
 
 /// How many characters away a line's start or end is looked for. This keeps a flood of quotes linear.
 const NEAR: usize = 64;
@@ -99,10 +99,12 @@ impl Setting<'_> {
         before.ends_with('[') || is_member || goes_on(beyond) || has_stray_closer(beyond)
     }
 
-    /// Whether the text hints at further items: `["a", "b"] …`, or a comment in that place.
+    /// Whether the text hints at further items: `["a", "b"] …`, or `["a", "b"] // 20 weitere`.
     pub(super) fn trails_off(self) -> bool {
-        starts_with_ellipsis(self.after.trim_start_matches(|c| is_space(c) || c == ','))
-            || ["//", "/*"].iter().any(|mark| self.after.trim_start_matches(' ').starts_with(mark))
+        let line = self.after.lines().next().unwrap_or_default().trim_start();
+        let is_comment = line.starts_with("//") || line.starts_with("/*");
+        is_comment && hints_at_more(line)
+            || starts_with_ellipsis(self.after.trim_start_matches(|c| is_space(c) || c == ','))
     }
 
     /// Whether a comma shows that the candidate is one item of several.

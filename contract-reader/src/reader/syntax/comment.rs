@@ -7,6 +7,11 @@ use super::{Expect, Halt, Io, Parser, starts_with_ellipsis};
 use crate::reader::repair::RepairKind;
 use crate::reader::tape::Caveat;
 
+/// Whether a comment has a number or dots, as `9 weitere` and `b, c, …` have.
+pub(in crate::reader) fn hints_at_more(comment: &str) -> bool {
+    comment.contains("..") || comment.contains(|c: char| c == '…' || c.is_numeric())
+}
+
 impl Parser {
     /// Steps over a comment of `length` bytes, whose text less its marks is `comment`.
     pub(super) fn comment(
@@ -36,8 +41,7 @@ impl Parser {
         let starts_line = text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n');
         let is_block = text[self.at..].starts_with("/*");
         let is_due = self.expect == Expect::Member;
-        let has_dots = comment.contains("..") || comment.contains('…');
-        let hints_at_more = has_dots || comment.contains(char::is_numeric);
+        let hints_at_more = hints_at_more(comment);
         // `/* ... */`, and `"tags": ["a"] // 9 weitere`.
         let follows_list = text[..self.at].trim_end_matches([' ', ',']).ends_with(']');
         if starts_with_ellipsis(comment.trim_start()) || follows_list && hints_at_more {

@@ -9,6 +9,7 @@ mod space;
 mod string;
 mod word;
 
+pub(super) use comment::hints_at_more;
 use space::symbol_at;
 pub(super) use space::{is_space, punctuation};
 use string::{Place, Quoted};

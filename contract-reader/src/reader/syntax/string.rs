@@ -192,11 +192,12 @@ impl Parser {
         let span = string.start..self.at;
         let raw = &io.text[span.clone()];
         let follows_others = self.inner.members > 0 && !self.is_in_object();
-        if is_ellipsis(raw) && (string.place == Place::Key || follows_others) {
+        let may_doubt = !self.sent.is_strict;
+        if may_doubt && is_ellipsis(raw) && (string.place == Place::Key || follows_others) {
             return Token::in_source(Form::Doubtful(Doubt::Ellipsis), span);
         }
         let Some(start) = string.cooked else { return Token::in_source(Form::String, span) };
-        if string.is_held || backslash::needs_context(raw) {
+        if string.is_held || may_doubt && backslash::needs_context(raw) {
             io.cooked.truncate(start);
             match backslash::read(raw, &self.sent) {
                 Ok((text, kept_backslashes)) => {
@@ -222,7 +223,11 @@ impl Parser {
             let (meaning, width) = match c {
                 '\\' => {
                     let escape = escape::at(text, stop, false)?;
-                    (string.plain_meaning(text, stop, escape)?, escape.width())
+                    let meaning = match escape {
+                        Escape::Short(c) | Escape::Unicode(c, _) if self.sent.is_strict => Some(c),
+                        _ => string.plain_meaning(text, stop, escape)?,
+                    };
+                    (meaning, escape.width())
                 }
                 ..' ' => {
                     self.repairs.add(RepairKind::ControlCharacter);
