@@ -84,3 +84,13 @@ async fn a_request_that_always_fails_takes_no_other_with_it() {
         bad.unwrap_err();
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn calls_that_may_not_retry_do_not_wait_for_the_circuit_breaker() {
+    let fake = Fake::failing(fault(ErrorKind::Transport));
+    let model = fake.model.clone().with_retry(Retry::default().attempts(1));
+    for _ in 0..50 {
+        ask(&model).await.unwrap_err();
+    }
+    assert_eq!(fake.times(), [0; 50]);
+}

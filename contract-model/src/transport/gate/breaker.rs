@@ -9,6 +9,7 @@ use tokio::time::Instant;
 
 use super::history::{Fate, History};
 use crate::transport::Retry;
+use crate::transport::attempts::Attempts;
 use crate::{ErrorKind, ModelError};
 
 /// So many failures in a row open the circuit. One in ten at random does so once in 10^8 requests.
@@ -48,8 +49,13 @@ impl Breaker {
         self.open.is_some()
     }
 
-    pub(super) fn opens_at(&self) -> Option<Instant> {
-        self.open.as_ref().map(|open| open.next_probe)
+    /// A call with the user's own `Retry` is held no longer than its attempts would have taken.
+    pub(super) fn opens_at(&self, call: &Attempts<'_>) -> Option<Instant> {
+        let next_probe = self.open.as_ref()?.next_probe;
+        if call.retry.is_custom() {
+            return Some(next_probe.min(call.began + call.retry.total_wait()));
+        }
+        Some(next_probe)
     }
 
     pub(super) fn streak(&self) -> Option<&Streak> {

@@ -69,7 +69,7 @@ impl State {
         }
         let may_go = self.queue.first(now).is_none()
             && self.has_room()
-            && self.opens_at(now, estimate).max(call.not_before) <= Some(now);
+            && self.opens_at(now, call, estimate).max(call.not_before) <= Some(now);
         may_go.then(|| self.admit(now, call, estimate))
     }
 
@@ -95,7 +95,7 @@ impl State {
         if self.in_flight == 0 {
             check_wait(now, self.meters.room_at(now, estimate), call)?;
         }
-        Ok(match self.opens_at(now, estimate) {
+        Ok(match self.opens_at(now, call, estimate) {
             Some(time) if time > now => Turn::At(time),
             _ => Turn::Now(self.admit(now, call, estimate)),
         })
@@ -105,12 +105,17 @@ impl State {
         self.in_flight < self.limits.concurrency().min(self.throttle.concurrency())
     }
 
-    fn opens_at(&mut self, now: Instant, estimate: Estimate) -> Option<Instant> {
+    fn opens_at(
+        &mut self,
+        now: Instant,
+        call: &Attempts<'_>,
+        estimate: Estimate,
+    ) -> Option<Instant> {
         let meters = self.meters.opens_at(now, estimate, self.in_flight);
         meters
             .max(self.limits.opens_at())
             .max(self.throttle.opens_at())
-            .max(self.breaker.opens_at())
+            .max(self.breaker.opens_at(call))
     }
 
     fn admit(&mut self, now: Instant, call: &Attempts<'_>, estimate: Estimate) -> InFlight {
