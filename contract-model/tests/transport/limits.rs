@@ -180,7 +180,7 @@ async fn limits_on_concurrency() {
 
 #[tokio::test(start_paused = true)]
 async fn processes_share_a_limit() {
-    let shares = [(2, 60, 200), (8, 60, 200), (8, 60, 1000)];
+    let shares = [(2, 60, 200), (8, 60, 200)];
     let jobs = shares.into_iter().flat_map(|(processes, limit, latency)| {
         WINDOWS.map(|window| Scenario {
             processes,
@@ -193,9 +193,10 @@ async fn processes_share_a_limit() {
 
 #[tokio::test(start_paused = true)]
 async fn processes_that_hear_of_each_other_late_still_lose_no_call() {
-    for window in WINDOWS {
+    for (window, latency) in WINDOWS.into_iter().flat_map(|it| [(it, 1), (it, 5)]) {
         let mut scenario = Scenario::new("slow replies", 600, &[Limit(Requests, window, 60, 60)]);
-        (scenario.processes, scenario.latency, scenario.headers) = (8, seconds(5), Headers::OpenAi);
+        (scenario.processes, scenario.latency, scenario.headers) =
+            (8, seconds(latency), Headers::OpenAi);
         let figures = run(&scenario, 1).await;
         assert!(
             figures.lost == 0 && figures.slowdown < 1.4 && figures.refused < 0.2,

@@ -19,6 +19,8 @@ use crate::transport::backoff::with_jitter;
 const OVERLOAD: (usize, usize) = (20, 24);
 /// Nor are so many for one call: it is probably too large for the room that others leave it.
 const STARVED: u32 = 10;
+/// Once a real limit has been met, one sign of shedding may only be room that had just come free.
+const SIGNS_AFTER_OVERLOAD: u32 = 4;
 /// The most time between probes of a limit whose end we do not know.
 const PROBE_GAP: Duration = Duration::from_secs(6);
 /// A provider that is slow to refuse must not make a slow start's unit longer than this.
@@ -38,6 +40,8 @@ pub(super) struct Throttle {
     held_until: Option<Instant>,
     cap: Option<Cap>,
     is_shedding: bool,
+    /// The signs of shedding since the last pause.
+    signs: u32,
     /// The requests before this one were caught in an overload, and are no sign of shedding.
     overload_end: u64,
 }
@@ -125,6 +129,7 @@ impl Throttle {
     /// Learns when the pause ends, since by then every refusal is in.
     fn resume(&mut self, now: Instant, number: u64, pause: Pause) {
         self.cap = self.shows_cap(&pause).then_some(Cap { size: pause.in_flight, replies: 0 });
+        self.signs = 0;
         let ended = std::mem::take(&mut self.round);
         let (round, pause) = match self.last.take() {
             // Only a probe went, so the pause before it has gone on.
@@ -155,7 +160,10 @@ impl Throttle {
             && request.number >= self.overload_end
             && !self.is_shedding
         {
-            *self = Self { is_shedding: true, held_until: self.held_until, ..Self::default() };
+            self.signs += 1;
+            if self.overload_end == 0 || self.signs >= SIGNS_AFTER_OVERLOAD {
+                *self = Self { is_shedding: true, held_until: self.held_until, ..Self::default() };
+            }
         }
     }
 
