@@ -9,6 +9,7 @@ use contract_runtime::model::{BoxFuture, Deltas, ModelError, Provider, Reply, Re
 use contract_runtime::testing::{Script, tool_call};
 use contract_runtime::{CallExt, Contract, ErrorKind, Media, Model, Result, contract, tool};
 use contract_tests::fixtures::{ADA, Person, TOO_OLD, rerun_with};
+use futures_util::StreamExt;
 use opentelemetry::trace::{SpanKind, Status, TracerProvider};
 use opentelemetry::{KeyValue, Value};
 use opentelemetry_sdk::trace::{InMemorySpanExporter, SdkTracerProvider, SpanData};
@@ -267,4 +268,36 @@ async fn captured_media_have_no_large_content_and_no_query() {
         json!({ "type": "text", "content": "a,b" }),
     ];
     assert_eq!(input[0]["parts"].as_array().unwrap()[..4], expected);
+}
+
+#[tokio::test(start_paused = true)]
+async fn content_is_in_events_only_when_asked_for_there() {
+    if reran_capturing(&["EVENT_ONLY", "SPAN_AND_EVENT", "SPAN_ONLY"]) {
+        return;
+    }
+    let mode = std::env::var(CAPTURE).unwrap();
+    let spans = conversation(ADA).await;
+    let on_spans = spans.iter().any(|span| format!("{:?}", span.attributes).contains("Ada"));
+    assert_eq!(on_spans, mode.contains("SPAN"));
+
+    let last = named(&spans, "chat")[3];
+    let event = last.events.iter().find(|event| event.name == DETAILS);
+    assert_eq!(event.is_some(), mode.contains("EVENT"));
+    if let Some(event) = event {
+        assert_eq!(json_of(&event.attributes, "gen_ai.input.messages")[2]["role"], "tool");
+        let output = json_of(&event.attributes, "gen_ai.output.messages");
+        assert_eq!(output[0]["parts"][0]["content"], ADA);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stream_is_marked_and_its_first_text_is_timed() {
+    if reran_capturing(&[""]) {
+        return;
+    }
+    let model = model("a/slow");
+    let spans = exported(async { extract("").using(model).stream().count().await }).await;
+    let chat = &named(&spans, "chat")[0].attributes;
+    assert_eq!(find(chat, "gen_ai.request.stream"), Some(true.into()));
+    assert_eq!(find(chat, "gen_ai.response.time_to_first_chunk"), Some(2.0.into()));
 }
