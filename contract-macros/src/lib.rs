@@ -8,6 +8,7 @@ mod contract;
 mod errors;
 mod expand;
 mod parse;
+mod tables;
 mod tokens;
 mod tool;
 
@@ -25,4 +26,18 @@ pub fn contract(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     tool::tool(options.into(), item.into()).into()
+}
+
+/// For the runtime: fails unless these are the attribute's own options of `Policy`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn assert_policy_options(names: TokenStream) -> TokenStream {
+    tables::assert_policy_options(names.into()).into()
+}
+
+/// For the runtime: the providers that the attribute accepts, as an array of strings.
+#[doc(hidden)]
+#[proc_macro]
+pub fn providers(_: TokenStream) -> TokenStream {
+    tables::providers().into()
 }

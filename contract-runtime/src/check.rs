@@ -1,6 +1,8 @@
 //! What checks say of a value.
 
-use crate::{BoxError, Violation, Violations};
+use std::borrow::Cow;
+
+use crate::{BoxError, Seal, Violation, Violations};
 
 /// What a check may return.
 ///
@@ -15,22 +17,23 @@ use crate::{BoxError, Violation, Violations};
     note = "to tell the model of another error, add `.map_err(|e| e.to_string())`",
     note = "to end the call with it, add `.map_err(Violation::abort)`"
 )]
+#[doc(alias = "validator", alias = "validation")]
 pub trait Outcome {
     /// What is wrong, if anything. `check` is the check's source text.
     #[doc(hidden)]
-    fn violations(self, check: &str) -> Violations;
+    fn violations(self, check: &str, _: Seal) -> Violations;
 }
 
 #[diagnostic::do_not_recommend]
 impl Outcome for bool {
-    fn violations(self, check: &str) -> Violations {
-        if self { Ok(()) } else { Err(unmet(check)) }.violations(check)
+    fn violations(self, check: &str, _: Seal) -> Violations {
+        if self { Violations::new() } else { unmet(check).into() }
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<E: Into<Violations>> Outcome for Result<(), E> {
-    fn violations(self, check: &str) -> Violations {
+    fn violations(self, check: &str, _: Seal) -> Violations {
         match self.map_err(Into::into) {
             Ok(()) => Violations::new(),
             // An `Err` fails even if it gives no reason.
@@ -42,9 +45,9 @@ impl<E: Into<Violations>> Outcome for Result<(), E> {
 
 #[diagnostic::do_not_recommend]
 impl<E: Into<BoxError>> Outcome for Result<bool, E> {
-    fn violations(self, check: &str) -> Violations {
+    fn violations(self, check: &str, _: Seal) -> Violations {
         match self {
-            Ok(holds) => holds.violations(check),
+            Ok(holds) => holds.violations(check, Seal),
             Err(error) => Violation::abort(error).into(),
         }
     }
@@ -66,10 +69,11 @@ impl Verdict {
 
     /// Adds the outcome of the check whose source text is `check`.
     pub fn add(&mut self, check: &'static str, outcome: impl Outcome) {
-        self.extend(check, outcome.violations(check));
+        self.extend(&check.into(), outcome.violations(check, Seal));
     }
 
-    pub(crate) fn extend(&mut self, check: &'static str, violations: Violations) {
-        self.0.extend(violations.into_iter().map(|violation| violation.raised_by(check)));
+    #[expect(clippy::ptr_arg, reason = "a name that is borrowed is not copied")]
+    pub(crate) fn extend(&mut self, check: &Cow<'static, str>, violations: Violations) {
+        self.0.extend(violations.into_iter().map(|violation| violation.raised_by(check.clone())));
     }
 }

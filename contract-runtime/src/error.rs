@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
@@ -10,12 +11,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a contract gave no value.
 ///
-/// `Display` and `Debug` give the kind, the cause, and each violation's place and rule. Prompts and
-/// replies are only in the [`report`](Self::report).
+/// `Display` and `Debug` give the kind, the cause, and each violation's place and rule. They hold no
+/// text of a prompt or a reply, and so are safe to log. That is in the [`report`](Self::report) and
+/// the [`detail`](Self::detail).
 pub struct Error(Box<Inner>);
 
 struct Inner {
-    contract: &'static str,
+    contract: Cow<'static, str>,
     failure: Failure,
     /// Lazy, or a body that makes up for many failed `ask!`s would copy its report for each.
     report: LazyLock<Report, Box<dyn FnOnce() -> Report + Send>>,
@@ -39,6 +41,12 @@ impl Error {
         &self.failure().violations
     }
 
+    /// What `Display` leaves out of the cause because it may quote a prompt or a reply: the words of
+    /// a refusal, or where a request differs from a recording's.
+    pub fn detail(&self) -> Option<&str> {
+        self.failure().detail.as_deref()
+    }
+
     /// Why the model gave no reply, if that is what failed: the provider's status, request id and
     /// the wait that it asked for.
     pub fn model_error(&self) -> Option<&ModelError> {
@@ -55,7 +63,7 @@ impl Error {
         let contract = log.write(|report| {
             // The source may be another error of this call, which holds the log in its turn.
             report.failure = Some(Failure { source: None, model: None, ..failure.clone() });
-            report.name
+            report.name.clone()
         });
         let report = LazyLock::new(Box::new(log.deferred_snapshot()) as _);
         Self(Box::new(Inner { contract, failure, report }))
@@ -63,7 +71,7 @@ impl Error {
 
     pub(crate) fn outside_call(failure: Failure) -> Self {
         let report = LazyLock::new(Box::new(Report::default) as _);
-        Self(Box::new(Inner { contract: "", failure, report }))
+        Self(Box::new(Inner { contract: "".into(), failure, report }))
     }
 
     pub(crate) fn failure(&self) -> &Failure {
@@ -73,7 +81,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.contract {
+        match &*self.0.contract {
             "" => self.failure().fmt(f),
             name => write!(f, "{name}: {}", self.failure()),
         }

@@ -45,11 +45,8 @@
 //! `model = "provider/name"`, else from the variable `CONTRACT_MODEL`. Keys come from each
 //! provider's usual variable, such as `OPENAI_API_KEY`.
 //!
-//! | Feature | Providers |
-//! |---|---|
-//! | `openai` (default) | `openai`, `azure`, `openrouter`, `deepseek`, `groq`, `ollama`, `vllm`, `llamacpp` |
-//! | `anthropic` | `anthropic` |
-//! | `gemini` | `gemini` |
+//! The feature `openai`, which is on by default, builds the clients for `OpenAI` and the many servers
+//! that speak its formats. `anthropic` and `gemini` build the others. [`model`] has the rest.
 //!
 //! [`Model::from_fn`] takes a client of your own. The model, not the contract, retries a failed
 //! request, and after a 429 it slows all its calls to the rate that the provider allows.
@@ -75,7 +72,8 @@
 //! | [`CallExt`] | Gives |
 //! |---|---|
 //! | [`with_report`](CallExt::with_report) | A [`Report`] of each attempt, which [`Statistics`] adds up |
-//! | [`with_policy`](CallExt::with_policy) | The loop's numbers, chosen at run time |
+//! | [`with_policy`](CallExt::with_policy) | Options that are chosen at run time |
+//! | [`within`](CallExt::within) | A [`Budget`] of tokens, money and time, over any number of calls |
 //! | [`stream`](CallExt::stream) | The answer as it grows, and then the checked result |
 //! | [`recorded`](CallExt::recorded) | A [`Recording`], for offline tests and jobs that resume |
 //!
@@ -111,7 +109,7 @@ pub use scope::RetryReason;
 use util::lock;
 
 #[doc(inline)]
-pub use contract_model::{self as model, ErrorKind, Model};
+pub use contract_model::{self as model, Budget, ErrorKind, Model};
 use contract_reader::excerpt;
 #[doc(inline)]
 pub use contract_reader::{self as reader, Partial, Repair, RepairKind, read};
@@ -125,6 +123,13 @@ pub use contract_macros::tool;
 
 /// The future that a [`Provider`](model::Provider) or a [`Tool`](tools::Tool) returns.
 pub use futures_core::future::BoxFuture;
+
+/// The hidden methods of public traits take one. No other crate can name it, so they are sealed.
+mod seal {
+    #[derive(Clone, Copy, Debug)]
+    pub struct Seal;
+}
+use seal::Seal;
 
 type BoxError = Box<dyn std::error::Error + Send + Sync>;
 

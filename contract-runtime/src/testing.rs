@@ -5,9 +5,9 @@ use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 
 use crate::model::{Deltas, ModelError, Provider, Reply, Request, Stop};
-use crate::options::{Choice, IntoModel, SCRIPT};
+use crate::options::{IntoModel, ModelRef};
 use crate::prompt::{Part, ToolCall};
-use crate::{BoxFuture, ErrorKind, Model, lock};
+use crate::{BoxFuture, ErrorKind, Model, Seal, lock};
 
 /// A model that gives scripted replies, in order, through the real loop.
 ///
@@ -25,6 +25,7 @@ use crate::{BoxFuture, ErrorKind, Model, lock};
 /// # Ok(()) }
 /// ```
 #[derive(Clone, Debug, Default)]
+#[doc(alias = "mock", alias = "fake")]
 pub struct Script(Arc<Mutex<State>>);
 
 #[derive(Debug, Default)]
@@ -87,7 +88,7 @@ impl Script {
 
 impl Provider for Script {
     fn name(&self) -> &'static str {
-        SCRIPT
+        "script"
     }
 
     fn supports_tools(&self) -> bool {
@@ -101,7 +102,7 @@ impl Provider for Script {
     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
         Box::pin(async move {
             let (reply, chunk) = self.next(request)?;
-            if let Some((deltas, chunk)) = deltas.zip(chunk) {
+            if let (Some(deltas), Some(chunk)) = (deltas, chunk) {
                 let text = reply.text();
                 let mut rest = &*text;
                 while !rest.is_empty() {
@@ -117,8 +118,8 @@ impl Provider for Script {
 
 #[diagnostic::do_not_recommend]
 impl IntoModel for Script {
-    fn choice(&self) -> Choice {
-        Choice::Ready(self.clone().into())
+    fn model_ref(&self, _: Seal) -> ModelRef {
+        ModelRef::Ready(self.clone().into())
     }
 }
 

@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    budgets: "docs/budgets.md",
     calling: "docs/calling.md",
     contracts: "docs/contracts.md",
     mcp: "docs/mcp.md",

@@ -38,14 +38,3 @@ fn no_snapshot_depends_on_other_crates_or_features() {
         }
     }
 }
-
-/// The macro cannot depend on the runtime, so each has its own list.
-#[test]
-fn the_macro_knows_the_providers_that_the_runtime_does() {
-    let snapshot = std::fs::read_to_string("fail/option_model_far_from_any_provider.stderr")
-        .unwrap()
-        .replace('`', "");
-    let error = "unknown/model".parse::<contract_runtime::Model>().unwrap_err().to_string();
-    let listed = |message: &str| Some(message.lines().next()?.split_once("one of ")?.1.to_owned());
-    assert_eq!(listed(&snapshot).unwrap(), listed(&error).unwrap());
-}

@@ -2,7 +2,7 @@
 
 use contract_runtime::ErrorKind;
 use contract_runtime::model::{ModelError, Request};
-use contract_runtime::prompt::{Part, Role, Turn};
+use contract_runtime::prompt::{Part, Turn};
 
 use super::vocabulary::Vocabulary;
 use crate::files::{ChatTemplate, Message};
@@ -16,10 +16,7 @@ pub(super) fn encode(
 ) -> Result<Vec<u32>, ModelError> {
     check_text_only(request)?;
     let system = (!request.system.is_empty()).then(|| ("system", (*request.system).into()));
-    let turns = request.turns.iter().map(|turn| match turn.role() {
-        Role::User => ("user", turn.text()),
-        Role::Assistant => ("assistant", turn.text()),
-    });
+    let turns = request.turns.iter().map(|turn| (turn.role().as_str(), turn.text()));
     let turns: Vec<_> = system.into_iter().chain(turns).collect();
 
     let overflow = |size: String| {

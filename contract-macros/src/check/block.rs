@@ -38,7 +38,10 @@ impl<'a> Hooks<'a> {
     ) -> Options {
         let getters = [("prompt", Kind::Text, "String"), ("model", Kind::Model, "&Model")];
         for (name, kind, output) in getters {
-            let Some(hook) = self.get(name).filter(|_| own.name(name).is_none()) else { continue };
+            let Some(hook) = self.get(name) else { continue };
+            if own.name(name).is_some() {
+                continue;
+            }
             if let Some(option) = block.name(name) {
                 errors.at(option, format!("the block has a `{name}` hook too: remove one of them"));
             }

@@ -11,6 +11,7 @@ use syn::{Expr, Type};
 
 pub(crate) use block::{HookPath, Hooks, inherited, is_hook, validate_block};
 pub(crate) use inputs::{Act, Callee, Invocation, Operand};
+pub(crate) use values::PROVIDERS;
 
 use crate::errors::{Errors, bail, suggest};
 use crate::parse::{Argument, Ask, Body, Doc, Function, Options, Sends, Switch, type_argument};
@@ -101,7 +102,7 @@ impl<'a> Contract<'a> {
         is_on(self.options.graceful.as_ref())
     }
 
-    pub(crate) fn mends_input(&self) -> bool {
+    pub(crate) fn repairs_input(&self) -> bool {
         is_on(self.options.pre_remedy.as_ref()) && !self.pre.is_empty()
     }
 

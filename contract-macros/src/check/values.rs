@@ -6,7 +6,8 @@ use crate::errors::{Errors, bail, suggest};
 use crate::parse::{Kind, Options, Setting, bare, elements};
 use crate::tokens::source_text;
 
-const PROVIDERS: [&str; 10] = [
+/// A macro cannot see the runtime's own list. The runtime does not compile unless the two agree.
+pub(crate) const PROVIDERS: &[&str] = &[
     "openai",
     "anthropic",
     "gemini",
@@ -17,7 +18,14 @@ const PROVIDERS: [&str; 10] = [
     "ollama",
     "vllm",
     "llamacpp",
+    "openai-responses",
+    "openai-chat",
+    "bedrock",
+    "vertex",
+    "xai",
+    "mistral",
 ];
+const EFFORTS: [&str; 6] = ["none", "low", "medium", "high", "xhigh", "max"];
 const DEFAULT_MAX_DELAY: f64 = 0.25;
 
 /// Says whether a name is that of a variable.
@@ -40,6 +48,7 @@ fn check_setting(
     };
     match (kind, literal, number(value)) {
         (Kind::Model, Some(Lit::Str(model)), _) => model_name(model),
+        (Kind::Effort, Some(Lit::Str(level)), _) => effort(level),
         (Kind::Text, Some(Lit::Str(text)), _) if text.value().trim().is_empty() => {
             bail!(text, "`{name}` is empty: say what the model is to do");
         }
@@ -53,7 +62,7 @@ fn check_setting(
         }
         (Kind::Text, Some(Lit::Str(_)), _)
         | (Kind::Flag, Some(Lit::Bool(_)), _)
-        | (Kind::Count, Some(Lit::Int(_)), Some(0.0..))
+        | (Kind::Count | Kind::Seed, Some(Lit::Int(_)), Some(0.0..))
         | (Kind::Number, _, Some(0.0..))
         | (_, None, None) => Ok(()),
         _ => bail!(value, "`{name}` takes {}", expected(*kind)),
@@ -62,7 +71,8 @@ fn check_setting(
 
 fn expected(kind: Kind) -> &'static str {
     match kind {
-        Kind::Count => "a whole number, 0 or more, such as `3`",
+        Kind::Effort => "a level, such as \"low\", or an `Effort`",
+        Kind::Count | Kind::Seed => "a whole number, 0 or more, such as `3`",
         Kind::Number => "a number, 0 or more, such as `1.5`",
         Kind::Time => "a number of seconds, such as `0.5`, or a `Duration`",
         Kind::Jitter => "a number of seconds, or a `(low, high)` pair of them",
@@ -108,6 +118,14 @@ fn jitter(value: &Expr) -> syn::Result<()> {
     }
 }
 
+fn effort(literal: &LitStr) -> syn::Result<()> {
+    let level = literal.value();
+    if !EFFORTS.contains(&&*level) {
+        bail!(literal, "unknown effort `{level}`; {}", suggest(&level, &EFFORTS));
+    }
+    Ok(())
+}
+
 fn model_name(literal: &LitStr) -> syn::Result<()> {
     let model = literal.value();
     match model.split_once('/') {
@@ -115,7 +133,7 @@ fn model_name(literal: &LitStr) -> syn::Result<()> {
             if PROVIDERS.contains(&provider) {
                 return Ok(());
             }
-            bail!(literal, "unknown provider `{provider}`; {}", suggest(provider, &PROVIDERS));
+            bail!(literal, "unknown provider `{provider}`; {}", suggest(provider, PROVIDERS));
         }
         _ => bail!(literal, "a model is written \"provider/name\", as in \"openai/gpt-5.6\""),
     }

@@ -118,7 +118,7 @@ impl Expander<'_> {
     pub(super) fn send_acted(&self, act: &Act<'_>, variable: &str) -> TokenStream {
         let span = act.invocation.span;
         let (private, variable) = (self.private_at(span), Ident::new(variable, span));
-        quote_spanned!(span=> #private::Sending::new(#variable).send())
+        quote_spanned!(span=> #private::send_acted(#variable))
     }
 
     /// The user turn for `variables` that hold the arguments which are sent.

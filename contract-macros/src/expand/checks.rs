@@ -16,9 +16,9 @@ impl Expander<'_> {
             return None;
         }
         let (private, allow) = (self.private(), self.allow_underscore());
-        let (mutable, result) = if self.contract.mends_input() {
+        let (mutable, result) = if self.contract.repairs_input() {
             let fixed = self.contract.sent.iter().filter(|a| !a.is_mut).map(|a| &a.name);
-            (code!(#(#allow let mut #fixed = #fixed;)*), self.mend())
+            (code!(#(#allow let mut #fixed = #fixed;)*), self.repair_input())
         } else {
             let checks = self.checks(&self.contract.pre, false);
             let result = code!({
@@ -41,7 +41,7 @@ impl Expander<'_> {
     }
 
     /// Runs `pre` on the arguments, and then on each repair of them, until it passes.
-    fn mend(&self) -> TokenStream {
+    fn repair_input(&self) -> TokenStream {
         let private = self.private();
         let checks = self.checks(&self.contract.pre, true);
         let (mut records, mut updates) = (TokenStream::new(), TokenStream::new());
@@ -52,11 +52,11 @@ impl Expander<'_> {
         }
         code! {
             async {
-                let mut __ask = #private::Mending::new(__call, &__options);
+                let mut __ask = #private::PreRemedy::new(__call, &__options);
                 loop {
                     let mut __verdict = #private::Verdict::new();
                     #checks
-                    if __ask.accepts(__verdict, || #private::Record::new() #records)? {
+                    if __ask.accepts(__verdict, || #private::ArgumentValues::new() #records)? {
                         break #private::Result::<()>::Ok(());
                     }
                     __ask.next().await?;

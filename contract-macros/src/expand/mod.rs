@@ -2,13 +2,13 @@
 //!
 //! ```text
 //! async fn name(text: &str) -> R {
-//!     let call = &Call::enter("name");
-//!     let result = call.within(async move {
+//!     let call = &Call::enter(module_path!(), "name");
+//!     let result = call.run(async move {
 //!         let text = text;
-//!         let options = Options::default().instruction(..).tries(..);
+//!         let options = Options::new(doc).tries(..);
 //!         /* pre, act */
 //!         { /* the body, with each ask! expanded */ }
-//!     }).await;
+//!     }, |error| Err(error.into())).await;
 //!     result.reported(call)
 //! }
 //! ```
@@ -28,7 +28,7 @@ pub(crate) use types::{inferred, runtime_path};
 
 use crate::check::Contract;
 use crate::parse::Function;
-use crate::tokens::blame;
+use crate::tokens::{blame, mentions};
 
 /// `quote!` for code whose variables neither see nor hide the user's.
 macro_rules! code {
@@ -52,8 +52,9 @@ pub(crate) fn expand(contract: &Contract<'_>) -> Function {
     let pre = expander.pre();
     let act = expander.act();
     let body = expander.body();
+    let failed = expander.failed();
     let mut result = code! {
-        __call.within(async move {
+        __call.run(async move {
             #hint
             #arguments
             #(#skipped)*
@@ -62,14 +63,14 @@ pub(crate) fn expand(contract: &Contract<'_>) -> Function {
             #pre
             #act
             #body
-        })
+        }, |__error| #failed)
         .await
     };
     if contract.may_fail_by_itself() {
         let reported = expander.project(expander.output(), "Returns", "reported");
         result = code!(#reported(#result, __call));
     }
-    let run = code!(let __call = &#private::Call::enter(#name); #result);
+    let run = code!(let __call = &#private::Call::enter(::core::module_path!(), #name); #result);
     function.body = Some(match function.boxed {
         Some(_) => code!(::std::boxed::Box::pin(async move { #run })),
         None => run,
@@ -108,6 +109,16 @@ impl Expander<'_> {
         let (private, output) = (self.private(), self.output());
         let error = self.project(&output, "Returns", "Error");
         code!(#private::returned::<#output, #error, _>(#result))
+    }
+
+    /// The function's own result, from `__error`. Only inference can name an `impl Trait` in it.
+    fn failed(&self) -> TokenStream {
+        let (private, error) = (self.private(), code!(::core::result::Result::Err(__error)));
+        if mentions(self.contract.output, &["impl"]) {
+            code!(#private::returned(#error))
+        } else {
+            self.returned(&error)
+        }
     }
 
     fn body(&self) -> TokenStream {

@@ -41,8 +41,9 @@ impl Expander<'_> {
             // Borrowed, so that a field or an argument can be used and still be there afterwards.
             let (borrowed, copied) = (quote_spanned!(span=> &(#value)), value.to_token_stream());
             let value = match kind {
-                Kind::Count if name != "seed" => read("count", copied),
-                Kind::Count | Kind::Flag => copied,
+                Kind::Count => read("count", copied),
+                Kind::Seed | Kind::Flag => copied,
+                Kind::Effort => read("effort", borrowed),
                 Kind::Number => read("number", copied),
                 Kind::Time => read("seconds", copied),
                 Kind::Jitter => read("jitter", copied),

@@ -30,18 +30,23 @@ impl Doc {
         Self(pieces)
     }
 
-    /// Whether nothing comes before the sections, meant for programmers, that the runtime cuts off.
+    /// Whether it plainly holds nothing but sections for programmers, which the runtime leaves out.
     pub(crate) fn is_blank(&self) -> bool {
-        let first =
-            self.0.iter().find(|piece| !matches!(piece, Piece::Line(line) if line.is_empty()));
-        match first {
-            None => true,
-            Some(Piece::Macro(_)) => false,
-            Some(Piece::Line(line)) => line.strip_prefix('#').is_some_and(|heading| {
-                let title = heading.trim_start_matches('#').trim();
-                matches!(title, "Errors" | "Panics" | "Examples" | "Example" | "Safety")
-            }),
+        let mut is_for_programmers = false;
+        let mut in_code = false;
+        for piece in &self.0 {
+            let Piece::Line(line) = piece else { return false };
+            in_code ^= line.starts_with("```");
+            if !in_code && line.starts_with('#') {
+                let title = line.trim_start_matches('#').trim();
+                is_for_programmers =
+                    matches!(title, "Errors" | "Panics" | "Examples" | "Example" | "Safety");
+            }
+            if !is_for_programmers && !line.is_empty() {
+                return false;
+            }
         }
+        true
     }
 }
 
@@ -50,9 +55,11 @@ fn lines(comment: &str) -> Vec<Piece> {
     let lines: Vec<_> = comment.split('\n').map(str::trim_end).collect();
     let starred =
         lines.iter().skip(1).all(|line| line.is_empty() || line.trim_start().starts_with('*'));
-    let text = lines.iter().enumerate().map(|(number, line)| {
-        line.trim_start().strip_prefix('*').filter(|_| starred && number > 0).unwrap_or(line)
-    });
+    let text =
+        lines.iter().enumerate().map(|(number, line)| match line.trim_start().strip_prefix('*') {
+            Some(text) if starred && number > 0 => text,
+            _ => line,
+        });
     text.map(|line| Piece::Line(line.to_owned())).collect()
 }
 

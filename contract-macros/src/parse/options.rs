@@ -1,9 +1,12 @@
 //! The options of the attributes and of `ask!`.
 
+use darling::FromMeta;
+use darling::ast::NestedMeta;
 use proc_macro2::{Ident, TokenStream};
-use syn::{Expr, Path, parse_quote_spanned};
+use syn::{Expr, Path};
 
-use super::list::{Switch, Value, elements, parse_list};
+use super::list::{List, name_of, parse_list};
+use super::value::{Assigned, Flag, Skip, Switch, elements};
 use crate::errors::Errors;
 
 /// What an option takes.
@@ -13,6 +16,8 @@ pub(crate) enum Kind {
     Number,
     Time,
     Jitter,
+    Seed,
+    Effort,
     Flag,
     Text,
     Model,
@@ -21,8 +26,8 @@ pub(crate) enum Kind {
     Tools,
 }
 
-/// The options that the runtime has a setter for, under the same name.
-const SETTINGS: [(&str, Kind); 22] = [
+/// The options of the runtime's `Policy`, which does not compile unless it has the same ones.
+pub(crate) const POLICY: &[(&str, Kind)] = &[
     ("tries", Kind::Count),
     ("delay", Kind::Time),
     ("backoff", Kind::Number),
@@ -30,25 +35,58 @@ const SETTINGS: [(&str, Kind); 22] = [
     ("max_delay", Kind::Time),
     ("timeout", Kind::Time),
     ("token_budget", Kind::Count),
-    ("post_remedy", Kind::Flag),
-    ("accumulate_errors", Kind::Flag),
-    ("model", Kind::Model),
-    ("remedy_model", Kind::Model),
-    ("prompt", Kind::Text),
-    ("examples", Kind::Examples),
-    ("schema", Kind::Schema),
-    ("temperature", Kind::Number),
-    ("seed", Kind::Count),
-    ("max_tokens", Kind::Count),
-    ("tools", Kind::Tools),
     ("tool_rounds", Kind::Count),
     ("tool_timeout", Kind::Time),
     ("tool_result_limit", Kind::Count),
+    ("prompt", Kind::Text),
+    ("temperature", Kind::Number),
+    ("seed", Kind::Seed),
+    ("max_tokens", Kind::Count),
+    ("effort", Kind::Effort),
+];
+
+/// The other options that the runtime has a setter for, under the same name.
+const OTHER_SETTINGS: &[(&str, Kind)] = &[
+    ("model", Kind::Model),
+    ("remedy_model", Kind::Model),
+    ("examples", Kind::Examples),
+    ("schema", Kind::Schema),
+    ("tools", Kind::Tools),
+    ("post_remedy", Kind::Flag),
+    ("accumulate_errors", Kind::Flag),
     ("verbose", Kind::Flag),
 ];
 
-/// The options that shape the generated code.
-const STRUCTURAL: [&str; 6] = ["graceful", "pre", "post", "pre_remedy", "skip", "crate"];
+/// The options as they are written. Those with a field of their own shape the generated code.
+#[derive(Default, FromMeta)]
+struct Written {
+    graceful: Option<Flag>,
+    pre: Option<Assigned>,
+    post: Option<Assigned>,
+    pre_remedy: Option<Flag>,
+    skip: Option<Skip>,
+    #[darling(rename = "crate")]
+    runtime: Option<Assigned>,
+    #[darling(flatten)]
+    settings: Settings,
+}
+
+impl Written {
+    const FIELDS: [&str; 6] = ["graceful", "pre", "post", "pre_remedy", "skip", "crate"];
+}
+
+/// The entries that are in the two tables, in the order written, which is that of evaluation.
+#[derive(Default)]
+struct Settings(Vec<Setting>);
+
+impl FromMeta for Settings {
+    fn from_list(entries: &[NestedMeta]) -> darling::Result<Self> {
+        let mut errors = darling::Error::accumulator();
+        let settings = entries.iter().filter_map(|it| errors.handle(Setting::from_nested_meta(it)));
+        let settings = Self(settings.collect());
+        errors.finish_with(settings)
+    }
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Options {
@@ -71,16 +109,29 @@ pub(crate) struct Setting {
     pub(crate) value: Expr,
 }
 
+impl FromMeta for Setting {
+    fn from_meta(meta: &syn::Meta) -> darling::Result<Self> {
+        let name = name_of(meta)?;
+        let row = POLICY.iter().chain(OTHER_SETTINGS).find(|(known, _)| name == known);
+        let &(_, kind) = row.ok_or_else(|| darling::Error::unknown_field_path(meta.path()))?;
+        let value = match kind {
+            Kind::Flag => Flag::from_meta(meta)?.value,
+            _ => Assigned::from_meta(meta)?.0,
+        };
+        Ok(Self { name, kind, value })
+    }
+}
+
 impl Setting {
     /// Whether it may turn out to set nothing, and so leave in force the one that it overrides.
     fn may_be_none(&self) -> bool {
-        matches!(self.kind, Kind::Count | Kind::Number | Kind::Time | Kind::Jitter)
+        use Kind::{Count, Effort, Jitter, Number, Seed, Time};
+        matches!(self.kind, Count | Number | Time | Jitter | Seed | Effort)
             && !matches!(self.value, Expr::Lit(_))
     }
 }
 
 /// The options of `#[tool]`.
-#[derive(Default)]
 pub(crate) struct ToolOptions {
     pub(crate) idempotent: bool,
     pub(crate) runtime: Option<Path>,
@@ -88,29 +139,45 @@ pub(crate) struct ToolOptions {
 
 impl ToolOptions {
     pub(crate) fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
-        let mut options = Self::default();
-        parse_list(tokens, &["idempotent", "crate"], errors, |name, value| {
-            if name == "crate" {
-                options.runtime = Some(value.path(&name)?);
-            } else {
-                options.idempotent = value.switch(name)?.on;
-            }
-            Ok(())
-        });
-        options
+        #[derive(Default, FromMeta)]
+        struct WrittenOnTool {
+            idempotent: Option<Flag>,
+            #[darling(rename = "crate")]
+            runtime: Option<Assigned>,
+        }
+        let written: WrittenOnTool = parse_list(tokens, &["idempotent", "crate"], errors).options;
+        let idempotent = written.idempotent.and_then(|flag| errors.keep(flag.into_switch()));
+        Self {
+            idempotent: idempotent.is_some_and(|switch| switch.on),
+            runtime: written.runtime.and_then(|path| errors.keep(path.into_path())),
+        }
     }
 }
 
 impl Options {
     /// Reads all that it can. What it cannot is noted in `errors` and left out.
     pub(crate) fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
-        let mut options = Self::default();
-        parse_list(tokens, &Self::known(), errors, |name, value| options.set(name, value));
-        options
+        let List { options: written, names } =
+            parse_list::<Written>(tokens, &Self::known(), errors);
+        let checks = |list: Option<Assigned>| match list {
+            Some(Assigned(list)) => elements(&list).into_iter().cloned().collect(),
+            None => Vec::new(),
+        };
+        Self {
+            names,
+            settings: written.settings.0,
+            graceful: written.graceful.and_then(|flag| errors.keep(flag.into_switch())),
+            pre_remedy: written.pre_remedy.and_then(|flag| errors.keep(flag.into_switch())),
+            pre: checks(written.pre),
+            post: checks(written.post),
+            skip: written.skip.map(|skip| skip.0),
+            runtime: written.runtime.and_then(|path| errors.keep(path.into_path())),
+        }
     }
 
     pub(super) fn known() -> Vec<&'static str> {
-        SETTINGS.iter().map(|(name, _)| *name).chain(STRUCTURAL).collect()
+        let settings = POLICY.iter().chain(OTHER_SETTINGS).map(|(name, _)| *name);
+        settings.chain(Written::FIELDS).collect()
     }
 
     /// The token that names an option, if it was given.
@@ -137,27 +204,5 @@ impl Options {
             skip: other.skip.or(self.skip),
             runtime: other.runtime.or(self.runtime),
         }
-    }
-
-    fn set(&mut self, name: Ident, value: Value) -> syn::Result<()> {
-        let key = name.to_string();
-        let kind = SETTINGS.iter().find(|(known, _)| *known == key).map(|(_, kind)| *kind);
-        self.names.push(name.clone());
-        match (&*key, kind) {
-            (_, Some(Kind::Flag)) if matches!(value, Value::None) => {
-                let value = parse_quote_spanned!(name.span()=> true);
-                self.settings.push(Setting { name, kind: Kind::Flag, value });
-            }
-            (_, Some(kind)) => {
-                self.settings.push(Setting { value: value.expr(&name)?, name, kind });
-            }
-            ("graceful", _) => self.graceful = Some(value.switch(name)?),
-            ("pre_remedy", _) => self.pre_remedy = Some(value.switch(name)?),
-            ("pre", _) => self.pre = elements(&value.expr(&name)?).into_iter().cloned().collect(),
-            ("post", _) => self.post = elements(&value.expr(&name)?).into_iter().cloned().collect(),
-            ("skip", _) => self.skip = Some(value.names(&name)?),
-            _ => self.runtime = Some(value.path(&name)?),
-        }
-        Ok(())
     }
 }

@@ -59,6 +59,12 @@ impl Reader {
         Self { is_strict: true, ..self }
     }
 
+    /// A reader for another kind of answer to the same input, such as a patch.
+    #[must_use]
+    pub fn with_shape(&self, shape: Shape) -> Self {
+        Self { shape: Some(shape), ..self.clone() }
+    }
+
     /// What answers must fit, unless they are plain text.
     pub fn shape(&self) -> Option<&Shape> {
         self.shape.as_ref()

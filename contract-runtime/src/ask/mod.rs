@@ -6,9 +6,12 @@
 
 mod dialogue;
 mod driver;
+mod meter;
 mod models;
 mod opening;
 mod round;
+mod text_call;
+mod tool_timeout;
 mod verbose;
 
 use std::any::TypeId;
@@ -18,15 +21,15 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use tracing::Span;
 
-use driver::{Driver, until};
+use driver::Driver;
 pub(crate) use opening::input_repair;
 
 use crate::check::Verdict;
-use crate::options::{Input, Limits, Options};
+use crate::options::{Options, UserInput};
 use crate::reader::{Reader, Reading, Rejection};
 use crate::report::{Failure, Log, Phase, Timer};
-use crate::scope::Scope;
-use crate::{BoxFuture, Error, ErrorKind, Result, SchemaError, Shape, Violations, trace};
+use crate::scope::{Deadline, Scope};
+use crate::{BoxFuture, Error, ErrorKind, Policy, Result, SchemaError, Shape, Violations, trace};
 
 /// The call that an `ask!` is in.
 #[derive(Clone, Copy)]
@@ -34,6 +37,8 @@ pub(crate) struct Site<'a> {
     pub(crate) log: &'a Arc<Log>,
     /// What the call site gave.
     pub(crate) scope: &'a Scope,
+    /// When the whole call must end.
+    pub(crate) deadline: Option<Deadline>,
     pub(crate) span: &'a Span,
 }
 
@@ -42,6 +47,15 @@ impl Site<'_> {
         trace::failed(self.span, failure.kind);
         Error::new(failure, self.log)
     }
+
+    /// The reason for a `Timeout`, with any tool call that it cut short.
+    pub(crate) fn late(self, deadline: Deadline) -> String {
+        let reason = format!("no answer passed within {deadline}");
+        match self.log.call_in_doubt().or_else(|| self.log.inner_call_in_doubt()) {
+            Some(call) => format!("{reason}, and {}", round::doubt(&call)),
+            None => reason,
+        }
+    }
 }
 
 /// What is being asked for.
@@ -49,7 +63,7 @@ pub(crate) enum Task {
     /// The answer of the `ask!` with this number.
     Answer(usize),
     /// Arguments in place of those that had these violations.
-    Mend(Violations),
+    RepairInput(Violations),
 }
 
 /// One `ask!` in progress.
@@ -67,11 +81,12 @@ impl<'a, T: DeserializeOwned + JsonSchema> Ask<'a, T> {
         site: Site<'a>,
         task: Task,
         mut options: Options<'a>,
-        input: Input,
+        input: UserInput,
     ) -> Result<Self> {
         let shape = match options.schema.take() {
             Some(schema) => Some(schema.and_then(|schema| schema.narrowing::<T>())),
-            None => (typeid::of::<T>() != TypeId::of::<String>()).then(Shape::of::<T>),
+            None if typeid::of::<T>() == TypeId::of::<String>() => None,
+            None => Some(Shape::of::<T>()),
         };
         let inner = Untyped::new(site, task, options, shape, input);
         Ok(Self { inner: inner.map_err(|failure| site.fail(failure))?, decode: Reader::read })
@@ -104,10 +119,11 @@ impl<T> Ask<'_, T> {
         self.inner.draft()
     }
 
-    /// Awaits a check, within the `timeout`.
+    /// Awaits a check, within the `timeout` and the `token_budget`.
     pub async fn in_time<F: Future>(&self, check: F) -> Result<F::Output> {
-        let outcome = until(self.inner.driver.deadline(), check).await;
-        outcome.map_err(|()| self.inner.fail(self.inner.driver.timed_out()))
+        let check = self.inner.driver.tokens_inside(check);
+        let outcome = Deadline::enforce(self.inner.driver.deadline(), check).await;
+        outcome.map_err(|deadline| self.inner.fail(self.inner.driver.timed_out(deadline)))
     }
 
     /// Whether the answer stands. If not, [`next`](Self::next) sends its remedy.
@@ -123,8 +139,6 @@ struct Untyped<'a> {
     site: Site<'a>,
     task: Task,
     driver: Driver<'a>,
-    /// `None` for plain text.
-    shape: Option<Shape>,
     post_is_final: bool,
     checking: Option<Timer<'a>>,
 }
@@ -133,44 +147,51 @@ impl<'a> Untyped<'a> {
     fn new(
         site: Site<'a>,
         task: Task,
-        options: Options<'a>,
+        mut options: Options<'a>,
         shape: Option<Result<Shape, SchemaError>>,
-        input: Input,
+        input: UserInput,
     ) -> Result<Box<Self>, Failure> {
         let shape = shape.transpose().map_err(Failure::config)?;
-        let policy = site.scope.policy.as_ref().map_or(options.policy, |p| p.or(&options.policy));
-        let mut limits = Limits::new(&policy).map_err(Failure::config)?;
+        let mut policy = std::mem::take(&mut options.policy);
+        if let Some(call_site) = &site.scope.policy {
+            policy = Policy::clone(call_site).or(&policy);
+        }
+        if let Task::RepairInput(_) = task {
+            policy = policy.without_prompt();
+        }
+        let mut settings = policy.check().map_err(Failure::config)?;
         let number = match &task {
             Task::Answer(number) => Some(*number),
-            Task::Mend(violations) => {
+            Task::RepairInput(violations) => {
                 // The caller's input stands for the first answer.
-                limits.tries = limits.tries.checked_sub(1).ok_or_else(|| unmended(violations))?;
+                let tries = &mut settings.limits.tries;
+                *tries = tries.checked_sub(1).ok_or_else(|| unrepaired(violations))?;
                 None
             }
         };
         let post_is_final = options.post_is_final;
-        let driver = Driver::new(site, number, limits, options, shape.as_ref(), input)
-            .map_err(Failure::config)?;
-        Ok(Box::new(Self { site, task, driver, shape, post_is_final, checking: None }))
+        let driver =
+            Driver::new(site, number, settings, options, shape, input).map_err(Failure::config)?;
+        Ok(Box::new(Self { site, task, driver, post_is_final, checking: None }))
     }
 
     /// Boxed, so that a user's crate neither compiles the loop nor spends its recursion limit on it.
     fn converse(&mut self) -> BoxFuture<'_, Result<()>> {
         Box::pin(async {
-            let outcome = until(self.driver.deadline(), self.driver.converse()).await;
+            let outcome = Deadline::enforce(self.driver.deadline(), self.driver.converse()).await;
             outcome
-                .unwrap_or_else(|()| Err(self.driver.timed_out()))
+                .unwrap_or_else(|deadline| Err(self.driver.timed_out(deadline)))
                 .map_err(|failure| self.fail(failure))
         })
     }
 
     fn read<T>(&self, decode: Decode<T>) -> Result<Reading<T>, Rejection> {
-        decode(self.driver.reader(), &self.driver.answer())
+        decode(&self.driver.reader(), &self.driver.answer())
     }
 
     /// The answer as strict JSON, unless it is plain text.
     fn draft(&self) -> Option<String> {
-        self.shape.as_ref()?;
+        self.driver.reader().shape()?;
         match self.driver.reader().read_json(&self.driver.answer()) {
             Ok(reading) => Some(reading.value),
             Err(rejection) => rejection.draft,
@@ -184,18 +205,25 @@ impl<'a> Untyped<'a> {
 
     fn start_checks(&mut self, repairs: Vec<crate::Repair>) {
         self.driver.note_repairs(repairs);
-        let phase = if matches!(self.task, Task::Mend(_)) { Phase::Pre } else { Phase::Post };
+        self.driver.lend_tokens();
+        let phase =
+            if matches!(self.task, Task::RepairInput(_)) { Phase::Pre } else { Phase::Post };
         self.checking = Some(self.site.log.time(phase));
     }
 
     fn judge(&mut self, violations: Violations) -> Result<bool, Failure> {
         self.checking = None;
+        self.driver.count_inner_tokens();
         Failure::if_aborted(&violations)?;
         if violations.is_empty() {
             self.driver.accept();
-            if let Task::Mend(_) = self.task {
+            if let Task::RepairInput(_) = self.task {
                 let after = self.draft();
-                self.site.log.write(|report| report.input_repair.as_mut().map(|r| r.after = after));
+                self.site.log.write(|report| {
+                    if let Some(repair) = &mut report.input_repair {
+                        repair.after = after;
+                    }
+                });
             }
             return Ok(true);
         }
@@ -210,7 +238,7 @@ impl<'a> Untyped<'a> {
     fn fail(&self, failure: Failure) -> Error {
         self.driver.note_history();
         self.site.fail(match &self.task {
-            Task::Mend(violations) if failure.is_no_valid_answer() => unmended(violations),
+            Task::RepairInput(violations) if failure.is_no_valid_answer() => unrepaired(violations),
             _ => failure,
         })
     }
@@ -222,7 +250,7 @@ impl Drop for Untyped<'_> {
     }
 }
 
-fn unmended(violations: &Violations) -> Failure {
+fn unrepaired(violations: &Violations) -> Failure {
     let reason = "the input failed `pre`, and the model did not repair it";
     Failure::new(ErrorKind::Precondition, reason).with(violations.clone())
 }

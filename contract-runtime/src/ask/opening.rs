@@ -1,44 +1,49 @@
 //! The first request of an `ask!`.
 
-use crate::model::{Request, Sampling};
-use crate::options::{Example, Input, Options, count};
+use crate::model::Request;
+use crate::options::{Options, Settings, UserInput};
 use crate::prompt::{Arguments, Part, Role, Turn};
 use crate::remedy::{listing, user};
 use crate::{Shape, Violations};
 
-/// The request, and how many of its turns are examples. Without a shape, it asks for plain text.
-pub(super) fn request(
-    options: &Options<'_>,
-    shape: Option<&Shape>,
-    input: Input,
-) -> Result<(Request, usize), String> {
-    if let Some(temperature) = options.temperature.filter(|t| !(0.0..f64::INFINITY).contains(t)) {
-        return Err(format!("`temperature` must be 0 or more, not {temperature}"));
+pub(super) struct Opening {
+    pub(super) request: Request,
+    /// How many of its first turns are examples.
+    pub(super) example_turns: usize,
+}
+
+impl Opening {
+    /// Without a shape, it asks for plain text.
+    pub(super) fn new(
+        options: &Options<'_>,
+        settings: &Settings,
+        shape: Option<Shape>,
+        input: UserInput,
+    ) -> Result<Self, String> {
+        let mut request = Request::from(settings.sampling);
+        for example in &options.examples {
+            request.turns.extend(user_turns(example.input.clone())?);
+            let answer = example_answer(example.answer.as_ref()?, shape.as_ref());
+            request.turns.push(Turn::new(Role::Assistant, vec![Part::Text(answer)]));
+        }
+        let example_turns = request.turns.len();
+        request.turns.extend(user_turns(input)?);
+        request.tools = options.tools.specs()?;
+        let instruction = settings.prompt.as_deref().unwrap_or(&options.instruction);
+        request.system = system(instruction, shape.as_ref(), !request.tools.is_empty()).into();
+        request.shape = shape;
+        Ok(Self { request, example_turns })
     }
-    if options.max_tokens == Some(0) {
-        return Err("`max_tokens` cannot be 0".into());
-    }
-    let tools = options.tools.specs()?;
-    let mut turns = Vec::new();
-    for Example { input, answer } in &options.examples {
-        let answer = answer.clone()?;
-        let as_text = shape.is_none().then(|| serde_json::from_str(&answer).ok()).flatten();
-        turns.extend(user_turns(input.clone())?);
-        turns.push(Turn::new(Role::Assistant, vec![Part::Text(as_text.unwrap_or(answer))]));
-    }
-    let examples = turns.len();
-    turns.extend(user_turns(input)?);
-    let mut request = Request::from(Sampling {
-        temperature: options.temperature,
-        seed: options.seed,
-        max_tokens: options.max_tokens.map(|tokens| count("max_tokens", tokens)).transpose()?,
-        effort: None,
-    });
-    request.system = system(&options.instruction, shape, !tools.is_empty()).into();
-    request.turns = turns;
-    request.shape = shape.cloned();
-    request.tools = tools;
-    Ok((request, examples))
+}
+
+/// An example's answer as the model is to write its own: plain text without quotes, and JSON with
+/// its fields in the type's order.
+fn example_answer(json: &str, shape: Option<&Shape>) -> String {
+    let written = match shape {
+        Some(shape) => shape.in_declared_order(json),
+        None => serde_json::from_str(json).ok(),
+    };
+    written.unwrap_or_else(|| json.to_owned())
 }
 
 fn system(instruction: &str, shape: Option<&Shape>, has_tools: bool) -> String {
@@ -57,7 +62,7 @@ fn system(instruction: &str, shape: Option<&Shape>, has_tools: bool) -> String {
 }
 
 /// The input's turns, ending on something from the user, as every provider requires.
-fn user_turns(input: Input) -> Result<Vec<Turn>, String> {
+fn user_turns(input: UserInput) -> Result<Vec<Turn>, String> {
     let mut turns = input.0?.into_turns();
     let is_blank = |part: &Part| matches!(part, Part::Text(text) if text.trim().is_empty());
     match turns.last_mut() {
@@ -78,7 +83,7 @@ pub(crate) fn input_repair<'a>(
     contract: &Options<'a>,
     arguments: &str,
     violations: &Violations,
-) -> (Options<'a>, Input) {
+) -> (Options<'a>, UserInput) {
     let options = Options {
         instruction:
             "The input breaks the rules listed. Correct it so that it keeps them, changing \

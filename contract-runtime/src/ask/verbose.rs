@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::dialogue::Next;
+use super::dialogue::NextRequest;
 use crate::model::{Reply, Request, Stop};
 use crate::prompt::{Part, Role, ToolResult};
 use crate::remedy::listing;
@@ -23,7 +23,7 @@ pub(super) fn show(contract: &str, attempt: usize, text: &str) {
 }
 
 /// A follow-up shows only what it adds to `base`.
-pub(super) fn request(next: &Next, is_follow_up: bool, base: &Request) -> String {
+pub(super) fn request(next: &NextRequest, is_follow_up: bool, base: &Request) -> String {
     let mut text = format!("request ({:?})", next.purpose);
     let known = if is_follow_up { base.turns.len() } else { 0 };
     if is_follow_up {
@@ -47,6 +47,9 @@ pub(super) fn reply(reply: &Reply) -> String {
     };
     let mut text =
         format!("reply ({} tokens in, {} out{stop})", reply.usage.input, reply.usage.output);
+    for adaptation in &reply.adaptations {
+        let _ = write!(text, "\nadapted: {adaptation}");
+    }
     parts(&mut text, "assistant", &reply.parts);
     text
 }

@@ -9,7 +9,7 @@ use futures_core::{FusedStream, Stream};
 
 use super::Scoped;
 use crate::Partial;
-use crate::scope::{Feed, News, RetryReason, Scope};
+use crate::scope::{Feed, RetryReason, Scope, Update};
 
 /// One step of a streamed contract. See [`CallExt::stream`](crate::CallExt::stream).
 #[derive(Debug)]
@@ -50,7 +50,7 @@ impl<F: Future> fmt::Debug for Events<F> {
 impl<F: Future> Events<F> {
     pub(super) fn new(future: F) -> Self {
         let feed = Arc::<Feed>::default();
-        let scope = Scope { feed: Some(feed.clone()), ..Scope::default() };
+        let scope = Scope::streaming(feed.clone());
         Self { feed, running: Some(Box::pin(Scoped::adding(future, scope))), result: None }
     }
 }
@@ -64,16 +64,16 @@ impl<F: Future> Stream for Events<F> {
             return Poll::Ready(None);
         }
         // The contract goes on only when the consumer has seen everything, so it misses no partial.
-        let news = this.feed.take(None).or_else(|| {
+        let update = this.feed.take(None).or_else(|| {
             let running = this.running.as_mut()?;
             if let Poll::Ready(result) = running.as_mut().poll(context) {
                 (this.running, this.result) = (None, Some(result));
             }
             this.feed.take(Some(context.waker()))
         });
-        Poll::Ready(match news {
-            Some((_, News::Partial(partial))) => Some(Event::Partial(partial)),
-            Some((ask, News::Retry(reason))) => Some(Event::Retry { ask, reason }),
+        Poll::Ready(match update {
+            Some((_, Update::Partial(partial))) => Some(Event::Partial(partial)),
+            Some((ask, Update::Retry(reason))) => Some(Event::Retry { ask, reason }),
             None if this.running.is_some() => return Poll::Pending,
             None => this.result.take().map(Event::Done),
         })

@@ -1,5 +1,6 @@
 //! What a call site can add to a contract's future.
 
+use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
@@ -11,7 +12,7 @@ use super::Events;
 use crate::options::IntoModel;
 use crate::report::Log;
 use crate::scope::Scope;
-use crate::{Policy, Recording, Report};
+use crate::{Budget, Policy, Recording, Report, Seal};
 
 /// What a call site can add to a contract's future. The methods chain in any order, with
 /// [`stream`](Self::stream) last.
@@ -22,18 +23,25 @@ pub trait CallExt: Future + Sized {
     /// inner contracts that name none. A [`Script`](crate::testing::Script) replaces every model
     /// inside, so that a test never goes live.
     fn using(self, model: impl IntoModel) -> Scoped<Self> {
-        Scoped::adding(self, Scope::using(model.choice()))
+        Scoped::adding(self, Scope::using(model.model_ref(Seal)))
     }
 
-    /// Overrides the loop's numbers for the contract's own `ask!`s.
+    /// Overrides the options of the contract's own `ask!`s. Its `timeout` is for the whole call.
     fn with_policy(self, policy: Policy) -> Scoped<Self> {
         Scoped::adding(self, Scope { policy: Some(Box::new(policy)), ..Scope::default() })
     }
 
+    /// Charges every request inside to `budget`, and ends the contracts inside at its caps. Budgets
+    /// nest, and a request must fit in all of them.
+    #[doc(alias = "budget", alias = "cost")]
+    fn within(self, budget: &Budget) -> Scoped<Self> {
+        Scoped::adding(self, Scope::within(budget.clone()))
+    }
+
     /// Gives `(result, Report)`.
     fn with_report(self) -> WithReport<Self> {
-        let log = Log::new("");
-        let scope = Scope { collectors: vec![log.clone()], ..Scope::default() };
+        let log = Log::unnamed();
+        let scope = Scope::collecting(&log);
         WithReport { future: Scoped::adding(self, scope), log }
     }
 
@@ -93,12 +101,8 @@ fn nest(inner: &Scope, outer: &Scope) -> Arc<Scope> {
 }
 
 impl<F> Scoped<F> {
-    pub(super) fn adding(future: F, scope: Scope) -> Self {
+    pub(crate) fn adding(future: F, scope: Scope) -> Self {
         Self { future, stage: Stage::Adding(Arc::new(scope)), span: Span::none() }
-    }
-
-    pub(super) fn settled(future: F, scope: Arc<Scope>, span: Span) -> Self {
-        Self { future, stage: Stage::Settled(scope), span }
     }
 }
 
@@ -129,7 +133,19 @@ impl<F: Future> Future for WithReport<F> {
         let this = self.project();
         let output = ready!(this.future.poll(context));
         let mut all = this.log.snapshot();
-        let only_one = (all.children.len() == 1).then(|| all.children.remove(0));
-        Poll::Ready((output, only_one.unwrap_or(all)))
+        let report = if all.children.len() == 1 { all.children.remove(0) } else { all };
+        Poll::Ready((output, report))
+    }
+}
+
+impl<F> fmt::Debug for Scoped<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scoped").finish_non_exhaustive()
+    }
+}
+
+impl<F> fmt::Debug for WithReport<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WithReport").finish_non_exhaustive()
     }
 }

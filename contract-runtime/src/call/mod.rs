@@ -3,7 +3,9 @@
 mod builder;
 mod events;
 mod ext;
+mod running;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -14,38 +16,43 @@ use tracing::Span;
 pub use builder::Contract;
 pub use events::{Event, Events};
 pub use ext::{CallExt, Scoped, WithReport};
+use running::Running;
 
 use crate::ask::{Ask, Site, Task};
 use crate::check::Verdict;
-use crate::options::{Input, Options};
+use crate::options::{Options, UserInput};
 use crate::report::{Failure, InputRepair, Log, Phase, Timer};
-use crate::scope::Scope;
-use crate::{Error, ErrorKind, Result, Violations, trace};
+use crate::scope::{Deadline, Scope};
+use crate::{Error, ErrorKind, Result, Shape, Violations, trace};
 
 /// A contract from its first poll to its end. The attribute and the builder both drive this.
 pub struct Call {
     log: Arc<Log>,
     /// What the call site gave.
     outer: Arc<Scope>,
+    deadline: Option<Deadline>,
     span: Span,
     asks: AtomicUsize,
 }
 
 impl Call {
     /// Starts a call in the scope that is being polled.
-    pub fn enter(name: &'static str) -> Self {
+    pub fn enter(module: &'static str, name: impl Into<Cow<'static, str>>) -> Self {
+        let name = name.into();
+        let outer = Scope::current().unwrap_or_default();
         Self {
-            log: Log::new(name),
-            outer: Scope::current().unwrap_or_default(),
-            span: trace::contract(name),
+            span: trace::contract(&name),
+            log: Log::new(module, name),
+            deadline: outer.call_deadline(),
+            outer,
             asks: AtomicUsize::new(0),
         }
     }
 
     /// Runs the contract's own code, so that the contracts which it calls are its children. It
-    /// must be called once.
-    pub fn within<F: Future>(&self, future: F) -> Scoped<F> {
-        Scoped::settled(future, Arc::new(self.outer.open(&self.log)), self.span.clone())
+    /// must be called once. `failed` makes the code's own result of an error.
+    pub fn run<F: Future>(&self, future: F, failed: fn(Error) -> F::Output) -> Running<'_, F> {
+        Running::new(self, future, failed)
     }
 
     /// Counts the time until the guard is dropped.
@@ -65,12 +72,18 @@ impl Call {
     /// user's, and may hold anything, so its text stays out of the report.
     pub(crate) fn returned_error(&self) {
         if self.log.write(|report| report.failure.is_none()) {
-            self.fail(Failure::new(ErrorKind::Other, "the function returned an error"));
+            trace::failed(&self.span, ErrorKind::Other);
+            let failure = Failure::new(ErrorKind::Other, "the function returned an error");
+            self.log.write(|report| report.failure = Some(failure));
         }
     }
 
     /// Starts one `ask!`. Bad options are refused here, before any request.
-    pub fn ask<'a, T>(&'a self, options: Options<'a>, input: impl Into<Input>) -> Result<Ask<'a, T>>
+    pub fn ask<'a, T>(
+        &'a self,
+        options: Options<'a>,
+        input: impl Into<UserInput>,
+    ) -> Result<Ask<'a, T>>
     where
         T: DeserializeOwned + JsonSchema,
     {
@@ -82,7 +95,7 @@ impl Call {
     ///
     /// `input` is the arguments as a JSON object, and `schema` describes that object. Of `options`,
     /// only the models, the sampling, `verbose` and the policy apply.
-    pub fn mend<'a, T>(
+    pub fn repair_input<'a, T>(
         &'a self,
         options: &Options<'a>,
         verdict: Verdict,
@@ -94,9 +107,10 @@ impl Call {
     {
         let Some(violations) = self.pre_violations(verdict)? else { return Ok(None) };
         let before = input().map_err(|error| self.fail(Failure::config(error)))?;
-        let (options, input) = crate::ask::input_repair(options, &before, &violations);
+        let (mut options, input) = crate::ask::input_repair(options, &before, &violations);
         self.log.write(|report| report.input_repair = Some(InputRepair { before, after: None }));
-        Ask::new(self.site(), Task::Mend(violations), options.schema(schema()), input).map(Some)
+        options.schema = Some(Shape::derived(&schema()));
+        Ask::new(self.site(), Task::RepairInput(violations), options, input).map(Some)
     }
 
     fn pre_violations(&self, Verdict(violations): Verdict) -> Result<Option<Violations>> {
@@ -117,7 +131,7 @@ impl Call {
     }
 
     fn site(&self) -> Site<'_> {
-        Site { log: &self.log, scope: &self.outer, span: &self.span }
+        Site { log: &self.log, scope: &self.outer, deadline: self.deadline, span: &self.span }
     }
 }
 

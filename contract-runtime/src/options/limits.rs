@@ -1,8 +1,9 @@
-//! A [`Policy`] checked, with its defaults filled in.
+//! The bounds of one `ask!`.
 
 use std::time::Duration;
 
-use super::Policy;
+use super::value::JitterRange;
+use crate::model::Backoff;
 
 const DELAY: f64 = 0.015;
 const MAX_DELAY: f64 = 0.25;
@@ -18,66 +19,56 @@ pub(crate) struct Limits {
     pub(crate) tool_result_limit: usize,
 }
 
-impl Limits {
-    pub(crate) fn new(policy: &Policy) -> Result<Self, String> {
-        let duration = |name, time| seconds(name, time).map(to_duration);
-        Ok(Self {
-            tries: count("tries", policy.tries.unwrap_or(8))?,
-            pauses: Pauses::new(policy)?,
-            timeout: policy.timeout.map(|time| duration("timeout", time)).transpose()?,
-            token_budget: policy.token_budget.map(|n| count("token_budget", n)).transpose()?,
-            tool_rounds: count("tool_rounds", policy.tool_rounds.unwrap_or(16))?,
-            tool_timeout: duration("tool_timeout", policy.tool_timeout.unwrap_or(60.0))?,
-            tool_result_limit: count(
-                "tool_result_limit",
-                policy.tool_result_limit.unwrap_or(65_536),
-            )?,
-        })
-    }
-}
-
-/// The back-off between remedies.
+/// The pauses between remedies.
 #[derive(Clone, Copy)]
 pub(crate) struct Pauses {
-    delay: f64,
-    backoff: f64,
-    jitter: (f64, f64),
-    max_delay: f64,
+    backoff: Backoff,
+    jitter: JitterRange,
+    max_delay: Duration,
 }
 
 impl Pauses {
-    fn new(policy: &Policy) -> Result<Self, String> {
-        let delay = seconds("delay", policy.delay.unwrap_or(DELAY))?;
-        let stated_max = seconds("max_delay", policy.max_delay.unwrap_or(MAX_DELAY))?;
-        if policy.delay.is_some() && delay > stated_max {
+    pub(super) fn new(
+        delay: Option<f64>,
+        factor: Option<f64>,
+        jitter: JitterRange,
+        max_delay: Option<f64>,
+    ) -> Result<Self, String> {
+        let first = seconds("delay", delay.unwrap_or(DELAY))?;
+        let stated_max = seconds("max_delay", max_delay.unwrap_or(MAX_DELAY))?;
+        if delay.is_some() && first > stated_max {
             return Err(format!(
-                "`delay` ({delay} s) is above `max_delay` ({stated_max} s): raise `max_delay`. These \
+                "`delay` ({first} s) is above `max_delay` ({stated_max} s): raise `max_delay`. These \
                  pauses come between remedies; back-off for 429s is set on the `Model`"
             ));
         }
-        let backoff = policy.backoff.unwrap_or(1.25);
-        if !(1.0..f64::INFINITY).contains(&backoff) {
-            return Err(format!("`backoff` must be 1 or more, not {backoff}"));
+        let factor = factor.unwrap_or(1.25);
+        if !(1.0..f64::INFINITY).contains(&factor) {
+            return Err(format!("`backoff` must be 1 or more, not {factor}"));
         }
-        let (low, high) = policy.jitter.unwrap_or_default();
+        let JitterRange { low, high } = jitter;
         if seconds("jitter", low)? > seconds("jitter", high)? {
             return Err(format!("`jitter` is `(low, high)`, but {low} is above {high}"));
         }
         // The default cap is made for the default delay, and would flatten a longer one's back-off.
-        let max_delay = policy.max_delay.unwrap_or(MAX_DELAY * (delay / DELAY).max(1.0));
-        Ok(Self { delay, backoff, jitter: (low, high), max_delay })
+        let max_delay = to_duration(max_delay.unwrap_or(MAX_DELAY * (first / DELAY).max(1.0)));
+        Ok(Self { backoff: Backoff::new(to_duration(first), factor, max_delay), jitter, max_delay })
     }
 
     /// The pause before remedy `n`, from 0. `draw` is uniform in `0.0..1.0`.
     pub(crate) fn before(&self, n: usize, draw: f64) -> Duration {
-        let growth = self.backoff.powi(n.try_into().unwrap_or(i32::MAX)).min(f64::MAX);
-        let (low, high) = self.jitter;
-        to_duration((self.delay * growth + low + (high - low) * draw).min(self.max_delay))
+        let pause = self.backoff.pause(n.try_into().unwrap_or(u32::MAX));
+        let JitterRange { low, high } = self.jitter;
+        (pause + to_duration(low + (high - low) * draw)).min(self.max_delay)
     }
 }
 
-pub(crate) fn count<N: TryFrom<i64>>(name: &str, count: i64) -> Result<N, String> {
+pub(super) fn whole<N: TryFrom<i64>>(name: &str, count: i64) -> Result<N, String> {
     N::try_from(count).map_err(|_| format!("`{name}` cannot be {count}"))
+}
+
+pub(super) fn duration(name: &str, time: f64) -> Result<Duration, String> {
+    seconds(name, time).map(to_duration)
 }
 
 fn seconds(name: &str, time: f64) -> Result<f64, String> {

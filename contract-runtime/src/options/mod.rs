@@ -1,128 +1,82 @@
 //! What can be set on a contract, and the kinds of value that each option takes.
 
-mod choice;
 mod input;
 mod limits;
-mod number;
+mod model_ref;
 mod policy;
+pub(crate) mod value;
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 
-pub use choice::IntoModel;
-pub(crate) use choice::{Choice, SCRIPT};
+use schemars::Schema;
+
 #[doc(hidden)]
-pub use input::{Example, Input};
-pub(crate) use limits::{Limits, count};
-pub use number::{Count, Jitter, Number, Seconds};
+pub use input::{Example, UserInput};
+pub(crate) use limits::Limits;
+pub use model_ref::IntoModel;
+pub(crate) use model_ref::ModelRef;
 pub use policy::Policy;
-pub(crate) use policy::policy_setters;
+pub(crate) use policy::Settings;
+pub use value::{Count, IntoEffort, Jitter, Number, Seconds};
 
 use crate::tools::Toolbox;
-use crate::{SchemaError, Shape};
+use crate::{SchemaError, Seal, Shape};
 
-/// The options of one `ask!`. They are checked when it starts.
+/// The options of one `ask!`. They are checked when it starts. Those that a call site can override
+/// are in `policy`, where their setters are too.
 #[doc(hidden)]
 #[derive(Clone, Default)]
 pub struct Options<'a> {
     pub(crate) policy: Policy,
+    /// From the doc comment or the builder. The policy's `prompt` takes its place.
     pub(crate) instruction: Cow<'static, str>,
     pub(crate) examples: Vec<Example>,
     pub(crate) schema: Option<Result<Shape, SchemaError>>,
-    pub(crate) model: Option<Choice>,
-    pub(crate) remedy_model: Option<Choice>,
+    pub(crate) model: Option<ModelRef>,
+    pub(crate) remedy_model: Option<ModelRef>,
     pub(crate) tools: Toolbox<'a>,
-    pub(crate) temperature: Option<f64>,
-    pub(crate) seed: Option<u64>,
-    pub(crate) max_tokens: Option<i64>,
     pub(crate) post_is_final: bool,
     pub(crate) accumulate_errors: bool,
     pub(crate) verbose: bool,
 }
 
-/// The setters that the macro and the builder share, for a type that has an `options_mut`.
-macro_rules! option_setters {
-    () => {
-        $crate::options::policy_setters!();
-
-        fn policy_mut(&mut self) -> &mut $crate::Policy {
-            &mut self.options_mut().policy
-        }
-
-        $crate::options::option_setters! {
-            /// The model, unless the call site gives another.
-            model(model: impl $crate::options::IntoModel) => model = Some(model.choice());
-            /// The model that takes over the remedies.
-            remedy_model(model: impl $crate::options::IntoModel) => remedy_model = Some(model.choice());
-            /// A schema, known only at run time, which is merged with that of the answer's type.
-            schema(schema: impl std::borrow::Borrow<schemars::Schema>)
-                => schema = Some($crate::Shape::new(schema.borrow()));
-            /// Whether a failed `post` gets a remedy. By default it does.
-            post_remedy(on: bool) => post_is_final = !on;
-            /// Whether remedies list earlier attempts' violations too.
-            accumulate_errors(on: bool) => accumulate_errors = on;
-            /// Whether prompts, replies and violations are shown on stderr.
-            verbose(on: bool) => verbose = on;
-        }
-
-        $crate::options::option_setters! {
-            unless None:
-            /// The sampling temperature. By default none is sent.
-            temperature(temperature: impl $crate::options::Number)
-                => temperature.number();
-            /// The first request's seed. Each remedy gets its own, derived from this one.
-            seed(seed: impl Into<Option<u64>>) => seed.into();
-            /// The most tokens that one reply may take.
-            max_tokens(tokens: impl $crate::options::Count) => tokens.count();
-        }
-    };
-    (unless None: $($(#[$doc:meta])* $name:ident($argument:ident: $type:ty) => $value:expr;)+) => {$(
-        $(#[$doc])*
-        #[must_use = "this gives a changed copy"]
-        pub fn $name(mut self, $argument: $type) -> Self {
-            let options = self.options_mut();
-            options.$name = $value.or(options.$name);
-            self
-        }
-    )+};
-    ($($(#[$doc:meta])* $name:ident($argument:ident: $type:ty) => $field:ident = $value:expr;)+) => {$(
-        $(#[$doc])*
-        #[must_use = "this gives a changed copy"]
-        pub fn $name(mut self, $argument: $type) -> Self {
-            self.options_mut().$field = $value;
-            self
-        }
-    )+};
-}
-pub(crate) use option_setters;
-
+/// Each is described on [`Contract`](crate::Contract).
+#[expect(clippy::return_self_not_must_use, reason = "only generated code calls these")]
+#[expect(clippy::needless_pass_by_value, reason = "a name, a model or a reference will do")]
 impl<'a> Options<'a> {
-    option_setters!();
-
-    fn options_mut(&mut self) -> &mut Self {
-        self
+    pub fn new(instruction: Cow<'static, str>) -> Self {
+        Self { instruction, ..Self::default() }
     }
 
-    /// The instruction, from a doc comment.
-    #[must_use]
-    pub fn instruction(self, instruction: &'static str) -> Self {
-        Self { instruction: instruction.into(), ..self }
+    pub fn model(self, model: impl IntoModel) -> Self {
+        Self { model: Some(model.model_ref(Seal)), ..self }
     }
 
-    /// The instruction, from an expression.
-    #[must_use]
-    pub fn prompt(self, instruction: impl Into<String>) -> Self {
-        Self { instruction: instruction.into().into(), ..self }
+    pub fn remedy_model(self, model: impl IntoModel) -> Self {
+        Self { remedy_model: Some(model.model_ref(Seal)), ..self }
     }
 
-    /// Worked examples, in place of any given earlier.
-    #[must_use]
-    pub fn examples(self, examples: impl IntoIterator<Item = Example>) -> Self {
-        Self { examples: examples.into_iter().collect(), ..self }
+    pub fn schema(self, schema: impl Borrow<Schema>) -> Self {
+        Self { schema: Some(Shape::new(schema.borrow())), ..self }
     }
 
-    /// Tools, in place of any given earlier.
-    #[must_use]
+    pub fn examples(self, examples: Vec<Example>) -> Self {
+        Self { examples, ..self }
+    }
+
     pub fn tools(self, tools: Toolbox<'a>) -> Self {
         Self { tools, ..self }
+    }
+
+    pub fn post_remedy(self, is_on: bool) -> Self {
+        Self { post_is_final: !is_on, ..self }
+    }
+
+    pub fn accumulate_errors(self, is_on: bool) -> Self {
+        Self { accumulate_errors: is_on, ..self }
+    }
+
+    pub fn verbose(self, is_on: bool) -> Self {
+        Self { verbose: is_on, ..self }
     }
 }

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use crate::ask::{Ask, graceful};
 use crate::call::Call;
-use crate::options::{Input, Options};
+use crate::options::{Options, UserInput};
 use crate::{Error, Result};
 
 /// A `Result`, under any alias.
@@ -84,7 +84,7 @@ impl<E: From<Error>> HoldsError for E {}
 
 /// Starts an `ask!`. The bounds stay behind with `start`: a future that carried them would
 /// repeat their error at each `.await`.
-type Start<T> = for<'a> fn(&'a Call, Options<'a>, Input) -> Result<Ask<'a, T>>;
+type Start<T> = for<'a> fn(&'a Call, Options<'a>, UserInput) -> Result<Ask<'a, T>>;
 
 /// What starts an `ask!` for a `T`.
 pub fn start<T: Answer>() -> Start<T> {
@@ -96,7 +96,7 @@ pub async fn answer<T>(
     start: Start<T>,
     call: &Call,
     options: Options<'_>,
-    input: Input,
+    input: UserInput,
 ) -> Result<T> {
     start(call, options, input)?.finish().await
 }

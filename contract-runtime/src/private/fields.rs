@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::{Violation, Violations};
+use crate::reader::Reader;
+use crate::{Shape, Violation, Violations};
 
 #[diagnostic::on_unimplemented(
     message = "a model cannot give an argument of type `{Self}`",
@@ -73,9 +74,14 @@ impl Fields {
     pub fn take<T: Parameter>(&self, name: &str) -> Result<T, Violations> {
         let json = self.0.get(name).map_or("null", |json| json.get());
         // The reader words a type's own complaint. In a list, no type is taken for plain text.
-        let read = crate::read::<(T,)>(&format!("[{json}]"));
-        read.map(|(value,)| value).map_err(|violations| {
-            violations.into_iter().map(|violation| violation.with_first_step(name)).collect()
+        let shape = Shape::of::<(T,)>().map_err(|error| Violation::new(error.to_string()))?;
+        let read = Reader::new(shape).strict().read::<(T,)>(&format!("[{json}]"));
+        read.map(|reading| reading.value.0).map_err(|rejection| {
+            rejection
+                .violations
+                .into_iter()
+                .map(|violation| violation.with_first_step(name))
+                .collect()
         })
     }
 }

@@ -1,11 +1,9 @@
 //! What an `ask!` sends: arguments, a prompt, examples.
 
-use std::ops::Deref;
-
 use serde::Serialize;
 
 use crate::Prompt;
-use crate::options::{Example, Input};
+use crate::options::{Example, UserInput};
 use crate::prompt::Arguments;
 
 /// Declares a trait that is `Serialize` with a message of its own.
@@ -41,40 +39,9 @@ pub fn send<T: Sendable + ?Sized>(arguments: Arguments, name: &str, value: &T) -
     arguments.with(name, value)
 }
 
-/// What `act` gave. Its own `send` is for a [`Prompt`]; any other type derefs to `AnyValue`'s.
-pub struct Sending<'a, T: ?Sized>(AnyValue<'a, T>);
-
-pub struct AnyValue<'a, T: ?Sized>(&'a T);
-
-impl<'a, T: ?Sized> Sending<'a, T> {
-    pub fn new(value: &'a T) -> Self {
-        Self(AnyValue(value))
-    }
-}
-
-impl Sending<'_, Prompt> {
-    /// As the conversation that it is.
-    pub fn send(&self) -> Prompt {
-        self.0.0.clone()
-    }
-}
-
-impl<'a, T: ?Sized> Deref for Sending<'a, T> {
-    type Target = AnyValue<'a, T>;
-
-    fn deref(&self) -> &AnyValue<'a, T> {
-        &self.0
-    }
-}
-
-impl<T: ?Sized> AnyValue<'_, T> {
-    /// In place of the arguments.
-    pub fn send(&self) -> Arguments
-    where
-        T: SendableResult,
-    {
-        Arguments::new().with("input", self.0)
-    }
+/// What `act` gave, in place of the arguments.
+pub fn send_acted<T: SendableResult + ?Sized>(value: &T) -> Arguments {
+    Arguments::new().with("input", value)
 }
 
 #[diagnostic::on_unimplemented(
@@ -135,6 +102,6 @@ pub fn examples<P: Pair>(
 }
 
 /// One of them.
-pub fn example<T: Showable + ?Sized>(input: impl Into<Input>, answer: &T) -> Example {
+pub fn example<T: Showable + ?Sized>(input: impl Into<UserInput>, answer: &T) -> Example {
     Example::new(input, answer)
 }

@@ -9,21 +9,23 @@ mod doc;
 mod fields;
 mod hooks;
 mod input;
-mod mending;
 mod options;
+mod pre_remedy;
+mod providers;
 mod tool;
 
 pub use answer::{Optional, Returns, answer, from_option, optional, returned, start};
 pub use checks::{Inferred, awaiting, call, checking};
 pub use fields::Parameters;
 pub use hooks::{NoHooks, absent, act_failed, acted, copied};
-pub use input::{Sending, example, examples, prompt, send};
-pub use mending::{Mending, Record};
-pub use options::{count, jitter, model, number, options, schema, seconds, text};
+pub use input::{example, examples, prompt, send, send_acted};
+pub use options::{model, options, schema, text};
+pub use pre_remedy::{ArgumentValues, PreRemedy};
 pub use tool::{Declared, DeclaredTool, borrow_each, by_path, tool_output};
 
 pub use crate::call::Call;
 pub use crate::check::Verdict;
+pub use crate::options::value::{count, effort, jitter, number, seconds};
 pub use crate::prompt::Arguments;
 pub use crate::report::Phase;
 pub use crate::tools::{Tool, Toolbox};

@@ -1,10 +1,9 @@
-//! Reads each kind of option. A wrong type is then blamed on a plain function, and not on the
-//! macro that writes the setters.
+//! Reads the options that generated code borrows, so that a wrong type is blamed on a plain function.
 
 use schemars::Schema;
 
-use super::doc::summary;
-use crate::options::{Count, IntoModel, Jitter, Number, Options, Seconds};
+use super::doc::instruction;
+use crate::options::{IntoModel, Options};
 
 #[diagnostic::on_unimplemented(
     message = "`prompt` takes a string, not `{Self}`",
@@ -32,25 +31,5 @@ pub fn model(model: &impl IntoModel) -> &dyn IntoModel {
 
 /// The defaults, with the instruction that is in `doc`.
 pub fn options<'a>(doc: &'static str) -> Options<'a> {
-    Options::default().instruction(summary(doc))
-}
-
-/// A whole number.
-pub fn count(count: impl Count) -> Option<i64> {
-    count.count()
-}
-
-/// Any number.
-pub fn number(number: impl Number) -> Option<f64> {
-    number.number()
-}
-
-/// A time.
-pub fn seconds(time: impl Seconds) -> Option<f64> {
-    time.seconds()
-}
-
-/// The `jitter` option.
-pub fn jitter(jitter: impl Jitter) -> Option<(f64, f64)> {
-    jitter.range()
+    Options::new(instruction(doc))
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use super::doc::summary;
+use super::doc::instruction;
 use super::fields::{Fields, Parameters};
 use crate::model::ToolSpec;
 use crate::tools::{Tool, ToolError, ToolOutput};
@@ -65,9 +65,10 @@ impl DeclaredTool {
         idempotent: bool,
         start: Start,
     ) -> Self {
-        let shape = Shape::new(&parameters.into_schema());
+        let shape = Shape::derived(&parameters.into_schema());
         let defect = shape.as_ref().err().map(ToString::to_string);
-        let mut spec = ToolSpec::new(name, summary(doc), shape.unwrap_or_else(|_| Shape::any()));
+        let mut spec =
+            ToolSpec::new(name, instruction(doc), shape.unwrap_or_else(|_| Shape::any()));
         spec.idempotent = idempotent;
         Self { spec, defect, start }
     }

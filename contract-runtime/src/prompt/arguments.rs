@@ -2,12 +2,14 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::json::to_text;
+use super::json::{Argument, to_argument};
 use super::{Media, Prompt};
 
 /// Named values as one user turn, each inside a delimiter that its text cannot close.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Arguments {
+    /// What goes ahead of that turn.
+    conversation: Prompt,
     text: String,
     attachments: Vec<Media>,
     error: Option<String>,
@@ -19,11 +21,15 @@ impl Arguments {
         Self::default()
     }
 
-    /// Adds one: a string as it is, [`Media`] as media, anything else as JSON.
+    /// Adds one: a string as it is, [`Media`] as media, a [`Prompt`] as earlier turns, and
+    /// anything else as JSON.
     #[must_use]
     pub fn with<T: Serialize + ?Sized>(mut self, name: &str, value: &T) -> Self {
-        match to_text(value, &mut self.attachments) {
-            Ok(text) => self.enclose(name, &text),
+        match to_argument(value, &mut self.attachments) {
+            Ok(Argument::Text(text)) => self.enclose(name, &text),
+            Ok(Argument::Conversation(turns)) => {
+                self.conversation = self.conversation.followed_by(turns);
+            }
             Err(error) => self.error = Some(format!("`{name}` does not serialize: {error}")),
         }
         self
@@ -38,18 +44,19 @@ impl Arguments {
         self.text.extend(pieces);
     }
 
-    /// The user turn, or why an argument did not serialize.
+    /// The turns, or why an argument did not serialize.
     pub(crate) fn into_prompt(self) -> Result<Prompt, String> {
-        let Self { text, attachments, error } = self;
+        let Self { conversation, text, attachments, error } = self;
         if let Some(error) = error {
             return Err(error);
         }
-        let prompt = attachments.into_iter().fold(Prompt::new(), Prompt::user);
+        let prompt = attachments.into_iter().fold(conversation, Prompt::user);
         Ok(if text.is_empty() { prompt } else { prompt.user(text) })
     }
 }
 
 /// A number that makes `<name-N>` a tag that `text` does not close, if it closes `<name>`.
+/// A text with `</page>` and `</page-1>` in it goes inside `<page-2>`.
 fn free_suffix(name: &str, text: &str) -> Option<usize> {
     let closings = memchr::memchr_iter(b'<', text.as_bytes()).filter_map(|at| {
         let tag = text[at + 1..].trim_start().strip_prefix('/')?.trim_start();
@@ -63,5 +70,8 @@ fn free_suffix(name: &str, text: &str) -> Option<usize> {
             runs.next().and_then(|digits| digits.parse().ok()).unwrap_or(0)
         })
         .collect();
-    (1..=taken.len() + 1).find(|n| !taken.contains(n)).filter(|_| !taken.is_empty())
+    if taken.is_empty() {
+        return None;
+    }
+    (1..=taken.len() + 1).find(|n| !taken.contains(n))
 }

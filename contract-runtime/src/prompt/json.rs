@@ -9,7 +9,7 @@ use std::ops::Range;
 use serde::ser::{self, Serialize, Serializer};
 use serde_json::{Error, Result};
 
-use super::Media;
+use super::{Media, Prompt};
 
 /// Stands around the JSON of a [`Media`] until all is sorted. It is in no UTF-8.
 const MEDIA_MARK: u8 = 0xFF;
@@ -24,14 +24,39 @@ pub(crate) fn to_text<T: Serialize + ?Sized>(
     value: &T,
     attachments: &mut Vec<Media>,
 ) -> Result<String> {
-    let marked = Writer { verbatim: true, marks_media: true, out: Vec::new() }.write(value)?;
+    let marked = Writer { verbatim: true, marks_media: true, ..Writer::default() }.write(value)?;
+    detach_media(marked, attachments)
+}
+
+/// A contract's argument, as it is sent.
+pub(super) enum Argument {
+    Text(String),
+    Conversation(Prompt),
+}
+
+/// Like [`to_text`], but a [`Prompt`] stays one, also behind a reference or in an `Option`.
+pub(super) fn to_argument<T: Serialize + ?Sized>(
+    value: &T,
+    attachments: &mut Vec<Media>,
+) -> Result<Argument> {
+    let mut writer =
+        Writer { verbatim: true, marks_media: true, takes_prompt: true, ..Writer::default() };
+    value.serialize(&mut writer)?;
+    match writer.prompt {
+        Some(prompt) => Ok(Argument::Conversation(prompt)),
+        None => detach_media(writer.out, attachments).map(Argument::Text),
+    }
+}
+
+/// Puts `(attachment 1)` in place of the first marked [`Media`], and so on.
+fn detach_media(marked: Vec<u8>, attachments: &mut Vec<Media>) -> Result<String> {
     if !marked.contains(&MEDIA_MARK) {
         return into_text(marked);
     }
     let mut pieces = marked.split(|&byte| byte == MEDIA_MARK);
     let mut text = pieces.next().unwrap_or_default().to_vec();
     let quote = if text.is_empty() { "" } else { "\"" };
-    while let Some((media, rest)) = pieces.next().zip(pieces.next()) {
+    while let (Some(media), Some(rest)) = (pieces.next(), pieces.next()) {
         attachments.push(serde_json::from_slice(media)?);
         text.extend(format!("{quote}(attachment {}){quote}", attachments.len()).as_bytes());
         text.extend(rest);
@@ -49,6 +74,9 @@ struct Writer {
     /// A string that comes next needs no quotes.
     verbatim: bool,
     marks_media: bool,
+    /// A [`Prompt`] that is the whole value goes to `prompt`, and is not written.
+    takes_prompt: bool,
+    prompt: Option<Prompt>,
 }
 
 impl Writer {
@@ -64,8 +92,14 @@ impl Writer {
         self.verbatim = false;
         self.out.extend(opening);
         let first = self.out.len();
-        let (member, unordered) = (first, Vec::new());
-        Container { writer: self, holds_json: false, first, member, closing, unordered }
+        Container {
+            writer: self,
+            holds_json: false,
+            first,
+            member: first,
+            closing,
+            unordered: Vec::new(),
+        }
     }
 
     /// `{"variant":`, and then the opening of its content.
@@ -154,7 +188,11 @@ impl<'w> Serializer for &'w mut Writer {
         self.serialize_str(variant)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result<()> {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result<()> {
+        if name == Prompt::SERDE_NAME && self.takes_prompt && self.out.is_empty() {
+            self.prompt = Some(serde_json::from_slice(&serde_json::to_vec(value)?)?);
+            return Ok(());
+        }
         value.serialize(self)
     }
 

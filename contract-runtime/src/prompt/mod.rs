@@ -8,7 +8,7 @@ pub use arguments::Arguments;
 pub use contract_model::message::*;
 pub(crate) use json::{to_json, to_text};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// A conversation to send: earlier turns, text and media. It serializes, so a chat can be stored.
 ///
@@ -20,13 +20,25 @@ use serde::{Deserialize, Serialize};
 ///     .user("When was she born?");
 /// assert_eq!(prompt.turns().len(), 3);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+///
+/// As an argument of a contract, it is sent as the conversation that it is, ahead of the others.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(transparent)]
+#[doc(alias = "messages", alias = "chat history", alias = "conversation")]
 pub struct Prompt {
     turns: Vec<Turn>,
 }
 
+/// As its list of turns, under a name by which a serializer can know one.
+impl Serialize for Prompt {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_newtype_struct(Self::SERDE_NAME, &self.turns)
+    }
+}
+
 impl Prompt {
+    const SERDE_NAME: &str = "contract::Prompt";
+
     /// An empty conversation.
     pub fn new() -> Self {
         Self::default()
@@ -54,13 +66,16 @@ impl Prompt {
     }
 
     /// This conversation and then `next`. Where one side speaks twice, that makes one turn.
-    pub(crate) fn followed_by(self, next: Self) -> Self {
+    pub(crate) fn followed_by(mut self, next: Self) -> Self {
         if self.turns.is_empty() {
             return next;
         }
-        let parts =
-            next.turns.iter().flat_map(|turn| turn.parts().iter().map(|p| (turn.role(), p)));
-        parts.fold(self, |prompt, (role, part)| prompt.with(role, part.clone()))
+        for turn in &next.turns {
+            for part in turn.parts() {
+                self = self.with(turn.role(), part.clone());
+            }
+        }
+        self
     }
 
     fn with(mut self, role: Role, part: Part) -> Self {

@@ -1,6 +1,6 @@
 //! What a recording has to replay, by request.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub(super) struct Index {
 }
 
 /// A request, as a recording knows it.
-pub(crate) struct Asked {
+pub(crate) struct Lookup {
     pub(super) key: Key,
     pub(super) model: Arc<str>,
     pub(super) may_go_live: bool,
@@ -83,52 +83,83 @@ impl Index {
         id
     }
 
-    pub(super) fn has(&self, asked: &Asked) -> bool {
-        self.unused.get(&asked.key).is_some_and(|like| like.iter().any(|one| one.answers(asked)))
+    pub(super) fn has(&self, lookup: &Lookup) -> bool {
+        self.unused.get(&lookup.key).is_some_and(|like| like.iter().any(|one| one.answers(lookup)))
     }
 
-    pub(super) fn take(&mut self, asked: &Asked) -> Option<Recorded> {
-        let like = self.unused.get_mut(&asked.key)?;
-        like.remove(like.iter().position(|one| one.answers(asked))?)
+    pub(super) fn take(&mut self, lookup: &Lookup) -> Option<Recorded> {
+        let like = self.unused.get_mut(&lookup.key)?;
+        like.remove(like.iter().position(|one| one.answers(lookup))?)
     }
 
-    /// How `asked` differs from the nearest request that was recorded.
-    pub(super) fn difference(&self, asked: &Asked) -> String {
-        if let Some(like) = self.unused.get(&asked.key) {
-            return like.front().map_or_else(
-                || "it has been replayed as often as it was recorded".to_owned(),
-                |other| format!("it was recorded with {}, not {}", other.model, asked.model),
-            );
+    /// Why nothing answers `lookup`.
+    pub(super) fn explain_miss(&self, lookup: &Lookup) -> Miss {
+        if let Some(like) = self.unused.get(&lookup.key) {
+            return match like.front() {
+                Some(other) => {
+                    Miss::new(format!("it was recorded with {}, not {}", other.model, lookup.model))
+                }
+                None => Miss::new("it has been replayed as often as it was recorded"),
+            };
         }
-        let (request, after) = &asked.key;
-        let overlap = |other: &str| {
-            let start = common(request.bytes(), other.bytes());
-            let end = common(request.bytes().skip(start).rev(), other.bytes().skip(start).rev());
-            (start + end, start)
+        let (request, after) = &lookup.key;
+        let shared_start = |other: &str| common(request.bytes(), other.bytes());
+        let shared_ends = |other: &str| {
+            let start = shared_start(other);
+            start + common(request.bytes().skip(start).rev(), other.bytes().skip(start).rev())
         };
         let keys = self.unused.keys();
-        let nearest = keys.max_by_key(|(other, follows)| (follows == after, overlap(other), other));
-        let Some((nearest, _)) = nearest else { return "the recording is empty".into() };
+        let nearest =
+            keys.max_by_key(|(other, follows)| (follows == after, shared_ends(other), other));
+        let Some((nearest, _)) = nearest else { return Miss::new("the recording is empty") };
         if nearest == request {
-            return "it was recorded only after other requests than this call's".into();
+            return Miss::new("it was recorded only after other requests than this call's");
         }
-        let same = overlap(nearest).1.saturating_sub(40);
-        let from = (0..=same).rfind(|&at| request.is_char_boundary(at)).unwrap_or(0);
+        let context = shared_start(nearest).saturating_sub(40);
+        let from = (0..=context).rfind(|&at| request.is_char_boundary(at)).unwrap_or(0);
         let [recorded, asked] = [nearest, request].map(|text| excerpt(&text[from..], 120));
-        format!(
-            "it differs from the nearest one here:\n  recorded: {recorded}\n  asked:    {asked}"
-        )
+        Miss {
+            reason: format!(
+                "it differs from the nearest one in {}; `Error::detail` shows where",
+                differing_fields(nearest, request)
+            ),
+            excerpts: Some(format!("recorded: {recorded}\nasked:    {asked}")),
+        }
     }
+}
+
+/// Why a recording has no reply to a request.
+pub(super) struct Miss {
+    pub(super) reason: String,
+    /// Where the request differs from the nearest one. This is the user's text.
+    pub(super) excerpts: Option<String>,
+}
+
+impl Miss {
+    fn new(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), excerpts: None }
+    }
+}
+
+/// The fields in which two requests differ, such as "`system`, `turns`".
+fn differing_fields(one: &str, other: &str) -> String {
+    let fields = |json| serde_json::from_str::<BTreeMap<&str, &RawValue>>(json).unwrap_or_default();
+    let (one, other) = (fields(one), fields(other));
+    let names: BTreeSet<_> = one.keys().chain(other.keys()).collect();
+    let differing = names.into_iter().filter(|name| {
+        one.get(*name).map(|value| value.get()) != other.get(*name).map(|value| value.get())
+    });
+    differing.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 
 impl Recorded {
     /// A named model never answers for another. A script or a closure has no name: it stands in
     /// for any model in a test, but a dry run on it must not answer for the real one.
-    fn answers(&self, asked: &Asked) -> bool {
+    fn answers(&self, lookup: &Lookup) -> bool {
         let is_named = |model: &str| model.contains('/');
-        self.model == asked.model
-            || !is_named(&asked.model)
-            || !is_named(&self.model) && !asked.may_go_live
+        self.model == lookup.model
+            || !is_named(&lookup.model)
+            || !is_named(&self.model) && !lookup.may_go_live
     }
 }
 

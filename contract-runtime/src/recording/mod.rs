@@ -2,7 +2,7 @@
 
 mod format;
 mod index;
-mod thread;
+mod transcript;
 
 use std::fmt;
 use std::fs::{self, File};
@@ -14,8 +14,8 @@ use serde::Serialize;
 
 use format::{Entry, HEADER};
 use index::Index;
-pub(crate) use index::{Asked, ToolState};
-pub(crate) use thread::Thread;
+pub(crate) use index::{Lookup, ToolState};
+pub(crate) use transcript::Transcript;
 
 use crate::report::Failure;
 use crate::{Error, ErrorKind, Result, lock};
@@ -112,8 +112,8 @@ impl Recording {
             // On a full disk, take the part back, lest the next entry land in the middle of it.
             file.write_all(&text).inspect_err(|_| drop(truncate(self.path(), length)))
         };
-        (self.shared.file.as_ref().map_or(Ok(()), write))
-            .map_err(|error| failure(self.path(), &format!("cannot write it: {error}")))
+        let Some(file) = &self.shared.file else { return Ok(()) };
+        write(file).map_err(|error| failure(self.path(), &format!("cannot write it: {error}")))
     }
 }
 

@@ -43,7 +43,11 @@ impl<'a> Document<'a> {
     }
 
     fn replace(&mut self, new: Self) -> Result<(), NoSuchPlace> {
-        matches!(self, Self::Text(_)).then(|| *self = new).ok_or(NoSuchPlace)
+        if !matches!(self, Self::Text(_)) {
+            return Err(NoSuchPlace);
+        }
+        *self = new;
+        Ok(())
     }
 
     fn at(&mut self, pointer: &str) -> Result<&mut Self, NoSuchPlace> {

@@ -47,12 +47,12 @@ struct Rejected {
     answer: String,
     violations: Violations,
     patch: Option<Patch>,
-    asked: Asked,
+    wanted: Wanted,
 }
 
 /// What the latest remedy asked for.
 #[derive(Clone, Copy, PartialEq)]
-enum Asked {
+enum Wanted {
     Patch,
     PatchAgain,
     Whole,
@@ -68,27 +68,34 @@ impl Remedies {
         *self = Self::new(self.shape.take(), self.earlier.is_some());
     }
 
+    /// What `reply` is, given what the latest remedy asked for.
     pub(crate) fn merge(&self, reader: &Reader, reply: &str) -> Merged {
-        let (Some(latest), Some(_)) = (&self.latest, &self.shape) else {
-            return Merged::Whole;
-        };
-        if let Some(merged) = latest.patch.as_ref().and_then(|patch| patch.merge(reply)) {
+        let Some(latest) = &self.latest else { return Merged::Whole };
+        if let Some(patch) = &latest.patch
+            && let Some(merged) = patch.merge(reader, reply)
+        {
             return merged;
         }
-        let wanted = latest.patch.as_ref().filter(|_| latest.asked != Asked::Whole);
-        if wanted.is_none() && !self.had_list {
+        let wanted_patch = match latest.wanted {
+            Wanted::Patch | Wanted::PatchAgain => latest.patch.as_ref(),
+            Wanted::Whole => None,
+        };
+        if wanted_patch.is_none() && !self.had_list {
             return Merged::Whole;
         }
         let (answer, repairs) = match reader.read_json(reply) {
             Ok(reading) => (Some(reading.value), reading.repairs),
             Err(rejection) => (rejection.draft, rejection.repairs),
         };
+        // After `[a, b, c]` was rejected for `b`, a bare `b` must not become the list `[b]`.
         let is_wrapped =
             |it: &Repair| it.kind() == RepairKind::OneItemList && it.pointer().is_empty();
         if self.had_list && repairs.iter().any(is_wrapped) {
             return Merged::Broken("one item cannot stand for the whole list".into());
         }
-        if wanted.is_some_and(|patch| !answer.is_some_and(|answer| patch.is_replaced_by(&answer))) {
+        if let Some(patch) = wanted_patch
+            && !answer.is_some_and(|answer| patch.is_replaced_by(&answer))
+        {
             return Merged::Broken("the reply must be the patch that was asked for".into());
         }
         Merged::Whole
@@ -103,17 +110,21 @@ impl Remedies {
         violations: &Violations,
     ) -> Remedy {
         self.rejections += 1;
-        let text = reader.read_text(reply).map(|text| text.value).unwrap_or_default();
-        let answer = draft.unwrap_or(&text).trim().to_owned();
+        let answer = match draft {
+            Some(draft) => draft.to_owned(),
+            None => reader.read_text(reply).map(|text| text.value.into_owned()).unwrap_or_default(),
+        };
         let earlier = self.remember(violations);
-        let items = draft.and_then(|draft| serde_json::from_str::<Vec<IgnoredAny>>(draft).ok());
-        self.had_list |= items.is_some_and(|items| items.len() > 1);
-        let patch = self.shape.as_ref().zip(draft);
-        let patch = patch.and_then(|(shape, draft)| Patch::plan(shape, draft, violations));
+        let mut patch = None;
+        if let (Some(shape), Some(draft)) = (&self.shape, draft) {
+            let items = serde_json::from_str::<Vec<IgnoredAny>>(draft);
+            self.had_list |= items.is_ok_and(|items| items.len() > 1);
+            patch = Patch::plan(shape, draft, violations);
+        }
 
         let is_repeat = !self.seen.insert(fingerprint(&answer));
-        let asked = if patch.is_some() && !is_repeat { Asked::Patch } else { Asked::Whole };
-        self.latest = Some(Rejected { answer, violations: violations.clone(), patch, asked });
+        let wanted = if patch.is_some() && !is_repeat { Wanted::Patch } else { Wanted::Whole };
+        self.latest = Some(Rejected { answer, violations: violations.clone(), patch, wanted });
         if is_repeat {
             // A model that is shown its answer tends to copy it.
             return self.afresh(violations, &earlier, Purpose::Stall);
@@ -126,8 +137,8 @@ impl Remedies {
     /// corrected: by a patch once more, and after that as a whole.
     pub(crate) fn for_unusable(&mut self, faults: &Violations) -> Remedy {
         self.rejections += 1;
-        if let Some(Rejected { asked, .. }) = &mut self.latest {
-            *asked = if *asked == Asked::Patch { Asked::PatchAgain } else { Asked::Whole };
+        if let Some(Rejected { wanted, .. }) = &mut self.latest {
+            *wanted = if *wanted == Wanted::Patch { Wanted::PatchAgain } else { Wanted::Whole };
         }
         let listing = listing::list(faults, listing::found);
         self.show_latest(&format!("\nAttempt {} could not be used:{listing}", self.rejections))
@@ -141,10 +152,10 @@ impl Remedies {
 
     /// `None` if there is no answer to show.
     fn show_latest(&self, note: &str) -> Option<Remedy> {
-        let Rejected { answer, violations, patch, asked } =
+        let Rejected { answer, violations, patch, wanted } =
             self.latest.as_ref().filter(|latest| !latest.answer.is_empty())?;
         let (faults, instruction, shape, purpose) = match patch {
-            Some(patch) if *asked != Asked::Whole => {
+            Some(patch) if *wanted != Wanted::Whole => {
                 (patch.listing(violations), patch.instruction(), patch.shape(), Purpose::Patch)
             }
             _ => (

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::edit::{Document, NoSuchPlace};
 use super::listing;
 use crate::reader::{Reader, Reading};
-use crate::{Shape, Violation, Violations, excerpt};
+use crate::{Repair, Shape, Violation, Violations, excerpt};
 
 /// Below this many bytes, explaining a patch costs what it would save.
 const LARGE_ANSWER: usize = 400;
@@ -52,9 +52,9 @@ pub(crate) enum Merged {
 
 /// An answer with a patch merged in.
 pub(crate) struct Patched {
-    pub(crate) value: String,
+    pub(crate) answer: String,
     /// What the reader put right in the patch.
-    pub(crate) repairs: Vec<crate::Repair>,
+    pub(crate) repairs: Vec<Repair>,
 }
 
 impl Patch {
@@ -114,11 +114,11 @@ impl Patch {
     }
 
     /// `None` if the reply is no patch.
-    pub(super) fn merge(&self, reply: &str) -> Option<Merged> {
+    pub(super) fn merge(&self, reader: &Reader, reply: &str) -> Option<Merged> {
         let Reading { value: patch, repairs, .. } =
-            Reader::new(ANY_PATCH.clone()).read_json(reply).ok()?;
+            reader.with_shape(ANY_PATCH.clone()).read_json(reply).ok()?;
         Some(match self.apply(&patch).ok()? {
-            Ok(value) => Merged::Patched(Patched { value, repairs }),
+            Ok(answer) => Merged::Patched(Patched { answer, repairs }),
             Err(violations) => Merged::Broken(violations),
         })
     }

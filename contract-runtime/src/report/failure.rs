@@ -14,6 +14,9 @@ pub struct Failure {
     pub kind: ErrorKind,
     /// The cause, in a sentence.
     pub reason: String,
+    /// More of the cause. It may quote a prompt or a reply, so `Display` and `Debug` leave it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
     /// What was wrong with the last answer, or with the arguments.
     pub violations: Violations,
     #[serde(skip)]
@@ -27,6 +30,7 @@ impl Failure {
         Self {
             kind,
             reason: reason.into(),
+            detail: None,
             violations: Violations::new(),
             source: None,
             model: None,
@@ -39,6 +43,10 @@ impl Failure {
 
     pub(crate) fn with(self, violations: Violations) -> Self {
         Self { violations, ..self }
+    }
+
+    pub(crate) fn with_detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: Some(detail.into()), ..self }
     }
 
     /// The end of the call, if a check asked for it.

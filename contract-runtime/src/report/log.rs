@@ -1,11 +1,13 @@
 //! A report while it is being written.
 
+use std::borrow::Cow;
 use std::mem::take;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use tokio::time::Instant;
 
-use super::Report;
+use super::{Failure, Report};
+use crate::ErrorKind;
 use crate::prompt::ToolCall;
 
 /// Shared by a call's `ask!`s, and held by its parent from the start, so that a call which is
@@ -15,7 +17,6 @@ pub(crate) struct Log {
     state: Mutex<State>,
 }
 
-#[derive(Default)]
 struct State {
     report: Report,
     children: Vec<Arc<Log>>,
@@ -23,9 +24,15 @@ struct State {
 }
 
 impl Log {
-    pub(crate) fn new(name: &'static str) -> Arc<Self> {
-        let state = State { report: Report { name, ..Report::default() }, ..State::default() };
+    pub(crate) fn new(module: &'static str, name: Cow<'static, str>) -> Arc<Self> {
+        let report = Report { name, module, ..Report::default() };
+        let state = State { report, children: Vec::new(), ended: false };
         Arc::new(Self { started: Instant::now(), state: Mutex::new(state) })
+    }
+
+    /// One that is no contract's, and only gathers those that start inside something.
+    pub(crate) fn unnamed() -> Arc<Self> {
+        Self::new("", "".into())
     }
 
     pub(crate) fn write<R>(&self, change: impl FnOnce(&mut Report) -> R) -> R {
@@ -49,10 +56,16 @@ impl Log {
     /// The report as it is now. Its lists, which only grow, are copied when it is asked for.
     pub(crate) fn deferred_snapshot(self: &Arc<Self>) -> impl FnOnce() -> Report + Send + use<> {
         let State { report, children, ended } = &mut *self.state();
-        let lists = (take(&mut report.attempts), take(&mut report.tool_calls));
-        let (attempts, tool_calls, children) = (lists.0.len(), lists.1.len(), children.len());
+        // The lists are set aside while the rest is copied.
+        let attempts = take(&mut report.attempts);
+        let tool_calls = take(&mut report.tool_calls);
         let mut head = report.clone();
-        (report.attempts, report.tool_calls) = lists;
+        report.attempts = attempts;
+        report.tool_calls = tool_calls;
+
+        let attempts = report.attempts.len();
+        let tool_calls = report.tool_calls.len();
+        let children = children.len();
         if !*ended {
             head.time.total = self.started.elapsed();
         }
@@ -68,21 +81,25 @@ impl Log {
         }
     }
 
-    pub(crate) fn children(&self) -> usize {
-        self.state().children.len()
-    }
-
     /// A tool call of this contract that may or may not have taken effect.
     pub(crate) fn call_in_doubt(&self) -> Option<ToolCall> {
         let state = self.state();
         state.report.tool_calls.iter().find(|run| run.is_in_doubt).map(|run| run.call.clone())
     }
 
-    /// Such a call of an inner contract that has ended, from child number `first` on.
-    pub(crate) fn inner_call_in_doubt(&self, first: usize) -> Option<ToolCall> {
+    /// Such a call of an inner contract, at any depth.
+    pub(crate) fn inner_call_in_doubt(&self) -> Option<ToolCall> {
         let state = self.state();
-        let mut ended = state.children.iter().skip(first).filter(|child| child.state().ended);
-        ended.find_map(|child| child.call_in_doubt().or_else(|| child.inner_call_in_doubt(0)))
+        let mut children = state.children.iter();
+        children.find_map(|child| child.call_in_doubt().or_else(|| child.inner_call_in_doubt()))
+    }
+
+    /// Why the last inner contract failed. If it only returned an error of its own, as when its
+    /// body passes on that of another contract, the cause is looked for inside it.
+    pub(crate) fn last_inner_failure(&self) -> Option<Failure> {
+        let last = self.state().children.last()?.clone();
+        let failure = last.state().report.failure.clone()?;
+        if failure.kind == ErrorKind::Other { last.last_inner_failure() } else { Some(failure) }
     }
 
     pub(crate) fn time(&self, phase: Phase) -> Timer<'_> {

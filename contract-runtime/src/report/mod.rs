@@ -2,9 +2,12 @@
 
 mod failure;
 mod log;
+mod spending;
 mod statistics;
+mod table;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,9 +17,10 @@ pub use failure::Failure;
 pub(crate) use log::Log;
 #[doc(hidden)]
 pub use log::{Phase, Timer};
+pub use spending::Spending;
 pub use statistics::{Statistics, Summary};
 
-use crate::model::{Reply, Request, Usage};
+use crate::model::{Adaptation, Reply, Request, Usage};
 use crate::prompt::{Role, ToolCall, ToolResult, Turn};
 use crate::{Prompt, Repair, Violations};
 
@@ -25,9 +29,13 @@ use crate::{Prompt, Repair, Violations};
 /// It comes from [`with_report`](crate::CallExt::with_report) and from
 /// [`Error::report`](crate::Error::report).
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Report {
     /// The contract's name. It is empty for a future that held several contracts, or none.
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
+    /// The module that declares it, which tells contracts of one name apart. It is empty for the
+    /// builder's.
+    pub module: &'static str,
     /// Each request to a model, in the order sent.
     pub attempts: Vec<Attempt>,
     /// Each tool call that a model asked for and the loop took up.
@@ -42,16 +50,39 @@ pub struct Report {
     pub time: Times,
     /// The contracts that this one called, in the order that they started.
     pub children: Vec<Report>,
-    /// The turns of the last `ask!` to end, and the attempt whose answer it took.
     #[serde(skip)]
-    pub(crate) history: (Vec<Turn>, Option<usize>),
+    pub(crate) history: History,
+}
+
+/// The last `ask!` to end.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct History {
+    pub(crate) turns: Vec<Turn>,
+    /// The attempt whose answer it took.
+    pub(crate) accepted: Option<usize>,
 }
 
 impl Report {
-    /// The tokens of every attempt, failed ones and those of inner contracts included.
+    /// The tokens that were spent, by failed attempts and inner contracts too. Replays spend none.
     pub fn usage(&self) -> Usage {
         let own = self.attempts.iter().map(Attempt::usage);
         own.chain(self.children.iter().map(Self::usage)).sum()
+    }
+
+    /// What those tokens cost, on the models that have [`Prices`](crate::model::Prices).
+    pub fn cost(&self) -> f64 {
+        self.by_model().values().fold(0.0, |cost, spending| cost + spending.cost)
+    }
+
+    /// The same, for each model that was sent a request.
+    pub fn by_model(&self) -> BTreeMap<Arc<str>, Spending> {
+        let mut models = BTreeMap::new();
+        let mut reports = vec![self];
+        while let Some(report) = reports.pop() {
+            spending::add(&mut models, &report.attempts);
+            reports.extend(&report.children);
+        }
+        models
     }
 
     /// The model's last answer, whether or not it passed.
@@ -62,7 +93,7 @@ impl Report {
     /// The last `ask!` as a conversation that can go on: what was sent, the tool turns and the
     /// accepted answer, without examples or remedies.
     pub fn conversation(&self) -> Prompt {
-        let (turns, accepted) = &self.history;
+        let History { turns, accepted } = &self.history;
         let answer = accepted.and_then(|attempt| self.attempts.get(attempt)?.as_turn());
         turns.iter().cloned().chain(answer).collect()
     }
@@ -87,6 +118,9 @@ pub struct Attempt {
     pub reply: Option<Arc<Reply>>,
     /// Whether the reply came from a recording, and so cost nothing.
     pub replayed: bool,
+    pub(crate) usage: Usage,
+    /// What it cost, if it went live on a model that has [`Prices`](crate::model::Prices).
+    pub cost: Option<f64>,
     /// How often the transport had to send it again.
     pub resends: u32,
     /// How long the reply took, with the transport's waits.
@@ -114,6 +148,8 @@ impl Attempt {
             model: None,
             reply: None,
             replayed: false,
+            usage: Usage::default(),
+            cost: None,
             resends: 0,
             elapsed: Duration::ZERO,
             patched: None,
@@ -122,9 +158,15 @@ impl Attempt {
         }
     }
 
-    /// The tokens that it used.
+    /// The tokens that it spent. A replay spends none. A request that was dropped, timed out or
+    /// broke off is estimated.
     pub fn usage(&self) -> Usage {
-        self.reply.as_ref().map(|reply| reply.usage).unwrap_or_default()
+        self.usage
+    }
+
+    /// What had to change in the request before the server took it.
+    pub fn adaptations(&self) -> &[Adaptation] {
+        self.reply.as_ref().map_or(&[], |reply| &reply.adaptations)
     }
 
     /// The answer that it gave: the reply's text, or the result of its patch.
@@ -154,6 +196,7 @@ pub enum Purpose {
     /// For the first answer. After a round of tool calls, that is still what is wanted.
     Answer,
     /// For a whole new answer, after a rejected one.
+    #[doc(alias = "re-ask", alias = "retry")]
     Remedy,
     /// For changes to a rejected answer.
     Patch,
@@ -161,6 +204,8 @@ pub enum Purpose {
     Stall,
     /// For the answer that a token limit cut off.
     CutOff,
+    /// For a proper tool call, after one that could not be run.
+    ToolCall,
 }
 
 /// One tool call, and what came of it.
@@ -178,6 +223,17 @@ pub struct ToolRun {
     /// It has started and not ended, and must not run twice.
     #[serde(skip)]
     pub(crate) is_in_doubt: bool,
+}
+
+impl ToolRun {
+    pub(crate) fn new(call: ToolCall) -> Self {
+        Self { call, result: None, ran: false, elapsed: Duration::ZERO, is_in_doubt: false }
+    }
+
+    pub(crate) fn end(&mut self, result: ToolResult) {
+        self.result = Some(result);
+        self.is_in_doubt = false;
+    }
 }
 
 /// The arguments as a JSON object, before and after the model repaired them.

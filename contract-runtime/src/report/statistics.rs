@@ -1,9 +1,10 @@
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::{Purpose, Report, Times};
+use super::{Purpose, Report, Spending, Times, spending};
 use crate::model::Usage;
 use crate::{ErrorKind, Violation};
 
@@ -21,8 +22,13 @@ use crate::{ErrorKind, Violation};
 /// println!("{statistics}");
 /// # }
 /// ```
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Statistics(BTreeMap<&'static str, Summary>);
+#[derive(Clone, Debug, Default)]
+#[doc(alias = "metrics")]
+pub struct Statistics {
+    /// By name, and then by `module::name`.
+    summaries: BTreeMap<Cow<'static, str>, BTreeMap<String, Summary>>,
+    models: BTreeMap<Arc<str>, Spending>,
+}
 
 /// What one contract's calls add up to. Inner contracts have summaries of their own.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -38,8 +44,12 @@ pub struct Summary {
     pub attempts: u64,
     /// How many of those a recording answered.
     pub replayed: u64,
-    /// Their tokens.
+    /// The tokens of the others.
     pub usage: Usage,
+    /// What those cost, on the models that have [`Prices`](crate::model::Prices).
+    pub cost: f64,
+    /// The same, for each model.
+    pub by_model: BTreeMap<Arc<str>, Spending>,
     /// Where the time went.
     pub time: Times,
     /// How many values each check rejected, by its source text. Answers that did not fit their
@@ -56,19 +66,57 @@ impl Statistics {
     /// Counts a call, and the calls inside it.
     pub fn add(&mut self, report: &Report) {
         if !report.name.is_empty() {
-            self.0.entry(report.name).or_default().add(report);
+            let namesakes = self.summaries.entry(report.name.clone()).or_default();
+            let path = match report.module {
+                "" => report.name.to_string(),
+                module => format!("{module}::{}", report.name),
+            };
+            namesakes.entry(path).or_default().add(report);
+            spending::add(&mut self.models, &report.attempts);
         }
         self.extend(&report.children);
     }
 
-    /// The summary of the contract with this name.
+    /// The summary of the contract with this name. Where several have it, put its module first, as
+    /// in `billing::extract`.
     pub fn get(&self, contract: &str) -> Option<&Summary> {
-        self.0.get(contract)
+        if let Some((_, summary)) = self.iter().find(|(name, _)| *name == contract) {
+            return Some(summary);
+        }
+        let ending = format!("::{contract}");
+        let all = self.summaries.values().flatten();
+        let mut matching = all.filter(|(path, _)| *path == contract || path.ends_with(&ending));
+        match (matching.next(), matching.next()) {
+            (Some((_, only)), None) => Some(only),
+            _ => None,
+        }
     }
 
-    /// Each contract's name and summary, by name.
-    pub fn iter(&self) -> impl Iterator<Item = (&'static str, &Summary)> {
-        self.0.iter().map(|(name, summary)| (*name, summary))
+    /// Each contract's name and summary, by name. Contracts that share a name have their modules
+    /// before it.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Summary)> {
+        self.summaries.iter().flat_map(|(name, namesakes)| {
+            namesakes.iter().map(move |(path, summary)| {
+                (if namesakes.len() == 1 { name } else { path.as_str() }, summary)
+            })
+        })
+    }
+
+    /// What all the calls cost, on the models that have [`Prices`](crate::model::Prices).
+    pub fn cost(&self) -> f64 {
+        self.models.values().fold(0.0, |cost, spending| cost + spending.cost)
+    }
+
+    /// What all the calls spent on each model.
+    pub fn by_model(&self) -> &BTreeMap<Arc<str>, Spending> {
+        &self.models
+    }
+}
+
+/// As a map from each name to its summary.
+impl Serialize for Statistics {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(self.iter())
     }
 }
 
@@ -101,12 +149,14 @@ impl Summary {
         if let Some(failure) = &report.failure {
             *self.failures.entry(failure.kind).or_default() += 1;
         }
+        spending::add(&mut self.by_model, &report.attempts);
         self.count_checks(&report.pre_violations);
         for attempt in &report.attempts {
             first_try &= attempt.purpose == Purpose::Answer && attempt.reply.is_some();
             self.attempts += 1;
             self.replayed += u64::from(attempt.replayed);
             self.usage += attempt.usage();
+            self.cost += attempt.cost.unwrap_or(0.0);
             self.count_checks(&attempt.violations);
         }
         self.first_try += u64::from(first_try && report.input_repair.is_none());
@@ -118,62 +168,5 @@ impl Summary {
         for check in checks {
             *self.failed_checks.entry(check.to_owned()).or_default() += 1;
         }
-    }
-
-    fn cells(&self) -> [String; COLUMNS.len()] {
-        let time = |time: std::time::Duration| format!("{:.2}s", time.as_secs_f64());
-        [
-            self.calls.to_string(),
-            self.failures.values().sum::<u64>().to_string(),
-            format!("{:.0}%", self.first_try_rate() * 100.0),
-            self.attempts.to_string(),
-            self.replayed.to_string(),
-            self.usage.input.to_string(),
-            self.usage.output.to_string(),
-            time(self.time.pre),
-            time(self.time.act),
-            time(self.time.model),
-            time(self.time.tools),
-            time(self.time.post),
-        ]
-    }
-}
-
-const COLUMNS: [&str; 12] = [
-    "calls",
-    "failed",
-    "first try",
-    "attempts",
-    "replayed",
-    "tokens in",
-    "tokens out",
-    "pre",
-    "act",
-    "model",
-    "tools",
-    "post",
-];
-
-impl fmt::Display for Statistics {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let heading = ("contract", COLUMNS.map(String::from));
-        let rows: Vec<_> =
-            [heading].into_iter().chain(self.iter().map(|(name, s)| (name, s.cells()))).collect();
-        let name_width = rows.iter().map(|(name, _)| name.chars().count()).fold(0, usize::max);
-        let widths: [usize; COLUMNS.len()] =
-            std::array::from_fn(|i| rows.iter().map(|(_, row)| row[i].len()).fold(0, usize::max));
-        for (name, cells) in &rows {
-            write!(f, "{name:name_width$}")?;
-            for (cell, width) in cells.iter().zip(widths) {
-                write!(f, "  {cell:>width$}")?;
-            }
-            writeln!(f)?;
-        }
-        for (name, summary) in self.iter() {
-            for (check, count) in summary.worst_checks().into_iter().take(5) {
-                writeln!(f, "{name}: {count} rejected by {}", crate::excerpt(check, 80))?;
-            }
-        }
-        Ok(())
     }
 }

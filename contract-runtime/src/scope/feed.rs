@@ -25,7 +25,7 @@ pub enum RetryReason {
     ToolCalls,
 }
 
-pub(crate) enum News {
+pub(crate) enum Update {
     Partial(Partial),
     Retry(RetryReason),
 }
@@ -36,25 +36,27 @@ pub(crate) struct Feed(Mutex<Unseen>);
 
 #[derive(Default)]
 struct Unseen {
-    queue: VecDeque<(usize, News)>,
+    queue: VecDeque<(usize, Update)>,
     waiting: Option<Waker>,
 }
 
 impl Feed {
     /// The next item. If there is none, `waker` is woken when there is.
-    pub(crate) fn take(&self, waker: Option<&Waker>) -> Option<(usize, News)> {
+    pub(crate) fn take(&self, waker: Option<&Waker>) -> Option<(usize, Update)> {
         let Unseen { queue, waiting } = &mut *lock(&self.0);
-        let news = queue.pop_front();
-        *waiting = waker.filter(|_| news.is_none()).cloned();
-        news
+        let update = queue.pop_front();
+        *waiting = waker.filter(|_| update.is_none()).cloned();
+        update
     }
 
-    fn put(&self, ask: usize, news: News) {
+    fn put(&self, ask: usize, update: Update) {
         let mut state = lock(&self.0);
         // A partial holds all that the one before it did, so the queue cannot grow with the reply.
-        match (state.queue.iter_mut().rfind(|(from, _)| *from == ask), news) {
-            (Some((_, unseen @ News::Partial(_))), news @ News::Partial(_)) => *unseen = news,
-            (_, news) => state.queue.push_back((ask, news)),
+        match (state.queue.iter_mut().rfind(|(from, _)| *from == ask), update) {
+            (Some((_, unseen @ Update::Partial(_))), update @ Update::Partial(_)) => {
+                *unseen = update
+            }
+            (_, update) => state.queue.push_back((ask, update)),
         }
         let waiting = state.waiting.take();
         drop(state);
@@ -64,16 +66,16 @@ impl Feed {
     }
 }
 
-/// Turns the text of one `ask!`'s replies into news.
-pub(crate) struct Follower {
+/// Turns the text of one `ask!`'s replies into update.
+pub(crate) struct PartialSink {
     feed: Arc<Feed>,
     ask: usize,
     reader: Reader,
-    state: Mutex<Following>,
+    state: Mutex<SinkState>,
 }
 
 #[derive(Default)]
-struct Following {
+struct SinkState {
     /// `None` until text arrives.
     reader: Option<PartialReader>,
     shown: bool,
@@ -81,7 +83,7 @@ struct Following {
     muted: bool,
 }
 
-impl Follower {
+impl PartialSink {
     pub(crate) fn new(feed: Arc<Feed>, ask: usize, reader: Reader) -> Arc<Self> {
         Arc::new(Self { feed, ask, reader, state: Mutex::default() })
     }
@@ -99,7 +101,7 @@ impl Follower {
         let reader = state.reader.get_or_insert_with(|| self.reader.stream());
         if reader.finish(rest) {
             state.shown = true;
-            self.feed.put(self.ask, News::Partial(reader.snapshot(self.ask)));
+            self.feed.put(self.ask, Update::Partial(reader.snapshot(self.ask)));
         }
     }
 
@@ -115,12 +117,12 @@ impl Follower {
         // After a broken stream, the same request goes again, for a patch or not.
         state.muted &= reason == RetryReason::Transport;
         if announce {
-            self.feed.put(self.ask, News::Retry(reason));
+            self.feed.put(self.ask, Update::Retry(reason));
         }
     }
 }
 
-impl Listener for Follower {
+impl Listener for PartialSink {
     fn text(&self, text: &str) -> bool {
         let state = &mut *lock(&self.state);
         if state.muted {
@@ -130,7 +132,7 @@ impl Listener for Follower {
         let changed = reader.push(text);
         if changed {
             state.shown = true;
-            self.feed.put(self.ask, News::Partial(reader.snapshot(self.ask)));
+            self.feed.put(self.ask, Update::Partial(reader.snapshot(self.ask)));
         }
         changed
     }

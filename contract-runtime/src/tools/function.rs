@@ -57,7 +57,7 @@ where
         Err(error) => (Shape::any(), Some(error.to_string())),
     };
     let spec = ToolSpec::new(name, description, shape.clone());
-    let reader = Reader::new(shape);
+    let reader = Reader::new(shape).strict();
     let run = move |arguments: &str| -> Running<'a> {
         let running = match reader.read(arguments) {
             Ok(reading) => Ok(function(reading.value)),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ToolError;
 use crate::Media;
-use crate::prompt::to_text;
+use crate::prompt::{ToolCall, ToolResult, to_text};
 
 /// What a [`Tool`](super::Tool) gave: text, and any images or documents.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -62,5 +62,12 @@ impl ToolOutcome {
 
     pub(crate) fn error(content: impl Into<String>) -> Self {
         Self { content: content.into(), is_error: true, media: Vec::new() }
+    }
+
+    pub(crate) fn into_result(self, call: &ToolCall) -> ToolResult {
+        let mut result = ToolResult::new(call, self.content);
+        result.is_error = self.is_error;
+        result.media = self.media;
+        result
     }
 }

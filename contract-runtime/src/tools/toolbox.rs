@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Tool;
+use crate::Seal;
 use crate::model::ToolSpec;
 
 /// What an entry of `tools = […]` may be: a [`Tool`], a `Vec` or slice of them, or an `Option`.
@@ -11,12 +12,12 @@ use crate::model::ToolSpec;
 )]
 pub trait IntoTools<'a> {
     #[doc(hidden)]
-    fn add_to(self, toolbox: Toolbox<'a>) -> Toolbox<'a>;
+    fn add_to(self, toolbox: Toolbox<'a>, _: Seal) -> Toolbox<'a>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<'a, T: Tool + 'a> IntoTools<'a> for T {
-    fn add_to(self, mut toolbox: Toolbox<'a>) -> Toolbox<'a> {
+    fn add_to(self, mut toolbox: Toolbox<'a>, _: Seal) -> Toolbox<'a> {
         toolbox.0.push(Arc::new(self));
         toolbox
     }
@@ -26,7 +27,7 @@ macro_rules! for_lists {
     ($($list:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         impl<'a, 'list: 'a, T: Tool + 'list> IntoTools<'a> for $list {
-            fn add_to(self, toolbox: Toolbox<'a>) -> Toolbox<'a> {
+            fn add_to(self, toolbox: Toolbox<'a>, _: Seal) -> Toolbox<'a> {
                 self.into_iter().fold(toolbox, Toolbox::with)
             }
         }
@@ -48,7 +49,11 @@ impl<'a> Toolbox<'a> {
     /// Adds a tool, or a list of them.
     #[must_use]
     pub fn with(self, tools: impl IntoTools<'a>) -> Self {
-        tools.add_to(self)
+        tools.add_to(self, Seal)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<&dyn Tool> {
@@ -62,10 +67,9 @@ impl<'a> Toolbox<'a> {
     /// What to declare to a model, or why no provider would take it.
     pub(crate) fn specs(&self) -> Result<Vec<ToolSpec>, String> {
         let mut names = HashSet::new();
-        let allowed = |c: u8| c.is_ascii_alphanumeric() || c == b'_' || c == b'-';
         let checked = self.0.iter().map(|tool| {
             let name = &*tool.spec().name;
-            let defect = if !(1..=64).contains(&name.len()) || !name.bytes().all(allowed) {
+            let defect = if !ToolSpec::is_valid_name(name) {
                 Some("its name must be 1 to 64 ASCII letters, digits, `_` or `-`")
             } else if !names.insert(name) {
                 Some("another tool has the same name")

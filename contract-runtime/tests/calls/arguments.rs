@@ -109,15 +109,6 @@ async fn media_are_sent_as_media_wherever_they_are() {
     assert_eq!(sent.parts(), [Part::Media(scan), Part::Media(photo), text.into()]);
 }
 
-#[test]
-fn the_name_of_a_file_gives_its_media_type() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("scan.JPG");
-    std::fs::write(&path, "bytes").unwrap();
-    assert_eq!(Media::from_path(&path).unwrap(), Media::bytes("image/jpeg", "bytes"));
-    assert!(Media::from_path("scan.tiff").unwrap_err().to_string().contains("Media::bytes"));
-}
-
 #[tokio::test]
 async fn an_argument_that_does_not_serialize_is_named_before_any_request() {
     let poisoned = std::sync::Mutex::new(1);

@@ -79,7 +79,7 @@ async fn a_policy_reaches_only_the_outermost_contract_and_only_what_it_sets() {
     let error =
         around(unnamed()).with_policy(Policy::new().tries(0)).using(&script).await.unwrap_err();
     assert_eq!(
-        (error.kind(), error.report().name, script.remaining()),
+        (error.kind(), &*error.report().name, script.remaining()),
         (ErrorKind::Exhausted, "around", 1)
     );
 
@@ -95,7 +95,7 @@ async fn inner_contracts_are_children_whatever_the_order_of_the_chain() {
     let (_, first) = around(around(inner)).using(model(3)).with_report().await;
     let (_, second) = around(around(named())).with_report().using(model(3)).await;
     for report in [first, second] {
-        assert_eq!((report.name, report.attempts.len(), report.children.len()), ("around", 1, 1));
+        assert_eq!((&*report.name, report.attempts.len(), report.children.len()), ("around", 1, 1));
         assert_eq!(report.children[0].children[0].name, "named");
     }
 }
@@ -105,7 +105,7 @@ async fn a_future_of_several_contracts_has_them_as_children() {
     let both = async { tokio::try_join!(named(), unnamed()) };
     let (answers, report) = both.using(model(3)).with_report().await;
     assert_eq!(answers.unwrap(), (3, 3));
-    assert_eq!((report.name, report.children.len()), ("", 2));
+    assert_eq!((&*report.name, report.children.len()), ("", 2));
 }
 
 #[tokio::test]
@@ -134,4 +134,18 @@ async fn concurrent_calls_keep_their_own_scopes() {
     };
     let answers = futures_util::future::try_join_all((1..10).map(call)).await.unwrap();
     assert_eq!(answers, [11, 22, 33, 44, 55, 66, 77, 88, 99]);
+}
+
+#[tokio::test]
+async fn a_stream_stays_in_the_scope_that_it_was_made_in() {
+    use contract_runtime::{Event, Model};
+    use futures_util::StreamExt;
+
+    /// Count.
+    #[contract(model = Model::from_fn(|_| async { Ok("1") }))]
+    async fn count() -> Result<u8>;
+
+    let [stream] = async { [count().stream()] }.using(Script::new(["7"])).await;
+    let events: Vec<_> = stream.collect().await;
+    assert!(matches!(events.last(), Some(Event::Done(Ok(7)))), "{events:?}");
 }

@@ -26,7 +26,7 @@ async fn lookup(name: String) -> Result<String> {
 }
 
 /// Extract the person.
-#[contract(tools = [lookup], tries = 1, seed = 4, max_tokens = 500, temperature = 0.5)]
+#[contract(tools = [lookup], tries = 1, seed = 4, max_tokens = 500, temperature = 0.5, effort = "low")]
 async fn extract(text: &str) -> Result<Person>;
 
 /// Runs the test again under each value, and says whether this is the process that did so.
@@ -116,6 +116,7 @@ async fn attributes_have_the_names_and_types_of_the_conventions() {
     let remedy = named(&spans, "attempt").pop().unwrap();
     assert_eq!(chats[0].span_kind, SpanKind::Client);
     for (span, key, value) in [
+        (chats[0], "gen_ai.request.reasoning.level", "low".into()),
         (chats[0], "gen_ai.request.seed", Value::I64(4)),
         (chats[0], "gen_ai.request.max_tokens", Value::I64(500)),
         (chats[0], "gen_ai.request.temperature", Value::F64(0.5)),

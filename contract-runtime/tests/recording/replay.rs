@@ -18,7 +18,7 @@ async fn a_replay_runs_the_real_loop_and_nothing_goes_live() {
     let live = Script::new([ADA]);
     let replay = Recording::replay(&path).unwrap();
     let (person, report) = extract("Ada").recorded(&replay).using(&live).with_report().await;
-    assert_eq!((person.unwrap(), report.usage().total(), live.remaining()), (ada(), 32, 1));
+    assert_eq!((person.unwrap(), report.usage().total(), live.remaining()), (ada(), 0, 1));
     assert!(report.attempts.iter().all(|attempt| attempt.replayed && attempt.pause.is_zero()));
     assert_eq!(report.attempts[0].violations.len(), 1);
 
@@ -55,7 +55,8 @@ async fn a_miss_shows_how_the_request_differs_from_the_nearest() {
         .recorded(&Recording::replay(&path).unwrap())
         .await;
     let error = miss.unwrap_err();
-    let shown = error.to_string();
+    assert!(!format!("{error} {error:?}").contains("Ada"));
+    let shown = error.detail().unwrap();
     assert!(shown.contains("Ada, who is 36") && shown.contains("Ada, who is 37"), "{shown}");
     assert_eq!((error.kind(), live.remaining()), (ErrorKind::Recording, 1));
 }

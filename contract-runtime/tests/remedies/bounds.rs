@@ -17,7 +17,11 @@ async fn the_timeout_spans_all_attempts_and_the_error_keeps_their_tokens() {
     let started = Instant::now();
     let error = extract("").with_policy(Policy::new().timeout(5)).using(slow).await.unwrap_err();
     assert_eq!((error.kind(), started.elapsed().as_secs()), (ErrorKind::Timeout, 5));
-    assert_eq!((error.report().attempts.len(), error.report().usage().total()), (3, 80));
+    let spent: Vec<_> = error.report().attempts.iter().map(|it| it.usage().total()).collect();
+    assert!(
+        matches!(spent[..], [40, 40, (1..)]),
+        "the one that was dropped is estimated: {spent:?}"
+    );
     assert_eq!(error.violations()[0].pointer(), "/age");
 }
 
@@ -40,7 +44,7 @@ async fn the_timeout_covers_a_check_that_hangs() {
 async fn the_token_budget_stops_the_next_request_but_not_an_answer_that_is_paid_for() {
     let budget = Policy::new().token_budget(250);
     let script = Script::new((0..9).map(|n| costing(too_old(n), 80, 20)));
-    let error = extract("").with_policy(budget).using(&script).await.unwrap_err();
+    let error = extract("").with_policy(budget.clone()).using(&script).await.unwrap_err();
     assert_eq!((error.kind(), error.report().usage().total()), (ErrorKind::Budget, 300));
 
     let script = Script::new([costing(ADA, 800, 20)]);

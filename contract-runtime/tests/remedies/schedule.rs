@@ -42,7 +42,10 @@ async fn the_defaults_are_eight_remedies_from_15_ms_up_to_250() {
 #[tokio::test(start_paused = true)]
 async fn jitter_is_added_before_the_cap() {
     let policy = Policy::new().tries(3).delay(0.125).backoff(2).max_delay(0.5);
-    assert_eq!(pauses(extract("").with_policy(policy.jitter(0.125))).await, [250, 375, 500, 0]);
+    assert_eq!(
+        pauses(extract("").with_policy(policy.clone().jitter(0.125))).await,
+        [250, 375, 500, 0]
+    );
 
     let drawn = policy.tries(50).backoff(1).jitter((0.125, 0.25));
     let drawn = pauses(extract("").with_policy(drawn)).await;
@@ -64,15 +67,15 @@ async fn extreme_numbers_do_not_panic() {
 async fn bad_numbers_are_config_errors_before_any_request() {
     let policy = Policy::new();
     for (bad, named) in [
-        (policy.tries(-1), "`tries`"),
-        (policy.delay(-0.1), "`delay`"),
-        (policy.delay(f64::NAN), "`delay`"),
-        (policy.delay(3), "429"),
-        (policy.delay(0.2).max_delay(0.1), "`max_delay`"),
-        (policy.backoff(0.5), "`backoff`"),
-        (policy.jitter((0.2, 0.1)), "`jitter`"),
-        (policy.timeout(-1), "`timeout`"),
-        (policy.token_budget(-1), "`token_budget`"),
+        (policy.clone().tries(-1), "`tries`"),
+        (policy.clone().delay(-0.1), "`delay`"),
+        (policy.clone().delay(f64::NAN), "`delay`"),
+        (policy.clone().delay(3), "429"),
+        (policy.clone().delay(0.2).max_delay(0.1), "`max_delay`"),
+        (policy.clone().backoff(0.5), "`backoff`"),
+        (policy.clone().jitter((0.2, 0.1)), "`jitter`"),
+        (policy.clone().timeout(-1), "`timeout`"),
+        (policy.clone().token_budget(-1), "`token_budget`"),
     ] {
         let script = Script::new([ADA]);
         let error = extract("").with_policy(bad).using(&script).await.unwrap_err();

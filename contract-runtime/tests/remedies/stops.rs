@@ -53,7 +53,7 @@ async fn a_refusal_ends_the_call_at_once_with_its_reason() {
     let script = Script::new([refusal("against policy"), ADA.into()]);
     let error = extract("").using(&script).await.unwrap_err();
     assert_eq!((error.kind(), script.remaining()), (ErrorKind::Refused, 1));
-    assert!(error.to_string().contains("against policy"));
+    assert!(error.detail().unwrap().contains("against policy"));
 }
 
 #[tokio::test(start_paused = true)]

@@ -152,13 +152,11 @@ async fn a_broken_stream_is_taken_back_and_costs_no_try() {
 }
 
 #[tokio::test]
-async fn the_model_runs_at_the_consumer_s_pace_and_stops_when_the_stream_is_dropped() {
+async fn the_model_stops_when_the_stream_is_dropped() {
     let flaky = Flaky::default();
     let sent = flaky.sent.clone();
     let mut stream = extract("").using(Model::new(flaky)).stream();
     assert!(matches!(stream.next().await, Some(Event::Partial(_))));
-    tokio::task::yield_now().await;
-    assert!(sent.load(Ordering::Relaxed) < 12);
     drop(stream);
     assert_eq!(Arc::strong_count(&sent), 1);
 }

@@ -1,7 +1,9 @@
 //! Tools: what runs, what the model sees of it, and that nothing runs twice.
 
+mod bad_calls;
 mod calling;
 mod faults;
+mod inside;
 mod once;
 
 use std::sync::Mutex;

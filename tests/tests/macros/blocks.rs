@@ -63,7 +63,7 @@ async fn hooks_run_in_order_and_act_once_across_a_remedy() {
     let qa = Qa::new(&script);
 
     let (answer, report) = qa.forward("Which city?".into()).with_report().await;
-    assert_eq!((&*answer.unwrap(), report.name), ("Paris", "Qa::forward"));
+    assert_eq!((&*answer.unwrap(), &*report.name), ("Paris", "Qa::forward"));
     assert_eq!(qa.trace.take(), ["pre", "act", "post", "post"]);
     assert_eq!(system(&script, 0), "Quote the passage.");
     assert!(said(&script, 1).contains("sent.passage.contains(answer)"));

@@ -25,12 +25,12 @@ impl<T: Serialize + DeserializeOwned + JsonSchema> Rebuildable for T {}
 
 /// The arguments that failed, and their schema.
 #[derive(Default)]
-pub struct Record {
+pub struct ArgumentValues {
     parameters: Parameters,
     members: Vec<serde_json::Result<String>>,
 }
 
-impl Record {
+impl ArgumentValues {
     /// No arguments yet.
     pub fn new() -> Self {
         Self::default()
@@ -45,7 +45,7 @@ impl Record {
 }
 
 /// Driven as an `Ask` is, but the first candidate is the caller's own input.
-pub struct Mending<'a> {
+pub struct PreRemedy<'a> {
     call: &'a Call,
     options: &'a Options<'a>,
     /// Until the first verdict. From then on, `ask` counts the time.
@@ -56,7 +56,7 @@ pub struct Mending<'a> {
     misfits: Violations,
 }
 
-impl<'a> Mending<'a> {
+impl<'a> PreRemedy<'a> {
     pub fn new(call: &'a Call, options: &'a Options<'a>) -> Self {
         let timer = Some(call.time(Phase::Pre));
         Self {
@@ -78,18 +78,23 @@ impl<'a> Mending<'a> {
     }
 
     /// Whether the arguments stand. `record` is called only if the caller's own do not.
-    pub fn accepts(&mut self, verdict: Verdict, record: impl FnOnce() -> Record) -> Result<bool> {
+    pub fn accepts(
+        &mut self,
+        verdict: Verdict,
+        record: impl FnOnce() -> ArgumentValues,
+    ) -> Result<bool> {
         self.timer = None;
         let misfits = std::mem::take(&mut self.misfits);
         if let Some(ask) = &mut self.ask {
             return ask.accepts(if misfits.is_empty() { verdict } else { Verdict(misfits) });
         }
         if !verdict.0.is_empty() {
-            let Record { parameters, members } = record();
+            let ArgumentValues { parameters, members } = record();
             let members = members.into_iter().collect::<serde_json::Result<Vec<_>>>();
             let object = || members.map(|members| format!("{{{}}}", members.join(",")));
-            self.ask =
-                self.call.mend(self.options, verdict, object, || parameters.into_schema())?;
+            self.ask = self
+                .call
+                .repair_input(self.options, verdict, object, || parameters.into_schema())?;
         }
         Ok(self.ask.is_none())
     }

@@ -1,31 +1,29 @@
 use std::sync::Arc;
 
-use crate::Model;
+use crate::testing::Script;
+use crate::{Model, Seal};
 
 /// What the `model` option and [`using`](crate::CallExt::using) take: a [`Model`], a
-/// [`Script`](crate::testing::Script), a `"provider/name"`, or a reference to one.
+/// [`Script`], a `"provider/name"`, or a reference to one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a model",
     note = "give a `Model`, a `&Model`, a `Script` or a \"provider/name\" string"
 )]
 pub trait IntoModel {
     #[doc(hidden)]
-    fn choice(&self) -> Choice;
+    fn model_ref(&self, _: Seal) -> ModelRef;
 }
 
-/// A name is parsed only if nothing overrides it.
-#[derive(Clone)]
-pub enum Choice {
+/// A model, or its name, which is parsed only if nothing overrides it.
+#[derive(Clone, Debug)]
+pub enum ModelRef {
     Ready(Model),
     Named(Arc<str>),
 }
 
-/// The name of every [`Script`](crate::testing::Script), which is how one is known as a `Model`.
-pub(crate) const SCRIPT: &str = "script";
-
-impl Choice {
+impl ModelRef {
     pub(crate) fn is_script(&self) -> bool {
-        matches!(self, Self::Ready(model) if model.name() == SCRIPT)
+        matches!(self, Self::Ready(model) if model.provider::<Script>().is_some())
     }
 
     pub(crate) fn resolve(&self) -> Result<Model, String> {
@@ -38,35 +36,35 @@ impl Choice {
 
 #[diagnostic::do_not_recommend]
 impl IntoModel for Model {
-    fn choice(&self) -> Choice {
-        Choice::Ready(self.clone())
+    fn model_ref(&self, _: Seal) -> ModelRef {
+        ModelRef::Ready(self.clone())
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl IntoModel for str {
-    fn choice(&self) -> Choice {
-        Choice::Named(self.into())
+    fn model_ref(&self, _: Seal) -> ModelRef {
+        ModelRef::Named(self.into())
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl IntoModel for String {
-    fn choice(&self) -> Choice {
-        self.as_str().choice()
+    fn model_ref(&self, _: Seal) -> ModelRef {
+        self.as_str().model_ref(Seal)
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<M: IntoModel + ?Sized> IntoModel for &M {
-    fn choice(&self) -> Choice {
-        M::choice(self)
+    fn model_ref(&self, _: Seal) -> ModelRef {
+        M::model_ref(self, Seal)
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<M: IntoModel + ?Sized> IntoModel for Arc<M> {
-    fn choice(&self) -> Choice {
-        M::choice(self)
+    fn model_ref(&self, _: Seal) -> ModelRef {
+        M::model_ref(self, Seal)
     }
 }

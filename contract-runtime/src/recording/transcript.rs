@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::format::Entry;
-use super::index::{Asked, Key, Recorded, ToolState};
+use super::index::{Key, Lookup, Miss, Recorded, ToolState};
 use super::{Recording, failure};
 use crate::lock;
 use crate::model::{Reply, Request};
 use crate::report::Failure;
 use crate::tools::ToolOutcome;
 
-pub(crate) struct Thread {
+pub(crate) struct Transcript {
     recording: Recording,
     exchanges: Vec<(Key, Recorded)>,
     /// Whether the latest reply was paid for earlier.
@@ -20,7 +20,7 @@ pub(crate) struct Thread {
     has_ended: bool,
 }
 
-impl Thread {
+impl Transcript {
     pub(crate) fn new(recording: Recording) -> Self {
         Self { recording, exchanges: Vec::new(), is_replayed: false, has_ended: false }
     }
@@ -29,30 +29,35 @@ impl Thread {
         self.is_replayed
     }
 
-    /// `request` as the next of this thread.
-    pub(crate) fn asked(&self, request: &Request, model: &str) -> Asked {
+    /// `request` as the next of this transcript.
+    pub(crate) fn lookup(&self, request: &Request, model: &str) -> Lookup {
         let json = serde_json::to_string(request).unwrap_or_default();
         let key = (json, self.exchanges.last().map(|(_, latest)| latest.id.clone()));
-        Asked { key, model: model.into(), may_go_live: self.recording.may_go_live() }
+        Lookup { key, model: model.into(), may_go_live: self.recording.may_go_live() }
     }
 
     /// The recorded reply and the model that gave it, or `None` if the request is to go live.
-    pub(crate) fn replay(&mut self, asked: &Asked) -> Result<Option<&Recorded>, Failure> {
+    pub(crate) fn replay(&mut self, lookup: &Lookup) -> Result<Option<&Recorded>, Failure> {
         let mut index = self.recording.index();
-        let recorded = index.take(asked);
-        if recorded.is_none() && !asked.may_go_live {
-            let difference = index.difference(asked);
-            let reason = format!("no reply to this request: {difference}");
-            return Err(failure(self.recording.path(), &reason));
-        }
+        let recorded = index.take(lookup);
         self.is_replayed = recorded.is_some();
-        self.exchanges.extend(recorded.map(|recorded| (asked.key.clone(), recorded)));
-        Ok(self.exchanges.last().map(|(_, latest)| latest).filter(|_| self.is_replayed))
+        match recorded {
+            Some(recorded) => {
+                self.exchanges.push((lookup.key.clone(), recorded));
+                Ok(self.exchanges.last().map(|(_, latest)| latest))
+            }
+            None if lookup.may_go_live => Ok(None),
+            None => {
+                let Miss { reason, excerpts } = index.explain_miss(lookup);
+                let reason = format!("no reply to this request: {reason}");
+                Err(Failure { detail: excerpts, ..failure(self.recording.path(), &reason) })
+            }
+        }
     }
 
     pub(crate) fn record(
         &mut self,
-        Asked { key, model, .. }: Asked,
+        Lookup { key, model, .. }: Lookup,
         request: &Request,
         reply: &Arc<Reply>,
     ) -> Result<(), Failure> {
@@ -74,8 +79,8 @@ impl Thread {
         self.is_replayed && !self.recording.index().settled.contains(self.latest())
     }
 
-    pub(crate) fn can_answer(&self, asked: &Asked) -> bool {
-        asked.may_go_live || self.recording.index().has(asked)
+    pub(crate) fn can_answer(&self, lookup: &Lookup) -> bool {
+        lookup.may_go_live || self.recording.index().has(lookup)
     }
 
     pub(crate) fn accept(&mut self) {
@@ -121,7 +126,7 @@ impl Thread {
 
 /// An `ask!` that was cut short gives its exchanges back, so that a retry in this process goes on
 /// from them, as one in the next would.
-impl Drop for Thread {
+impl Drop for Transcript {
     fn drop(&mut self) {
         let mut index = self.recording.index();
         for (key, recorded) in self.exchanges.drain(..) {

@@ -1,0 +1,11 @@
+use contract_runtime::{Result, contract};
+
+/// Count.
+#[contract(effort = "hihg")]
+async fn count(text: &str) -> Result<u8>;
+
+/// Count.
+#[contract(effort = text.len())]
+async fn tally(text: &str) -> Result<u8>;
+
+fn main() {}
