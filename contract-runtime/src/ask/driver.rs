@@ -55,12 +55,12 @@ impl<'a> Driver<'a> {
     pub(super) fn new(
         site: Site<'a>,
         number: Option<usize>,
-        settings: Settings,
+        settings: &Settings,
         options: Options<'a>,
         shape: Option<Shape>,
         input: UserInput,
     ) -> Result<Self, String> {
-        let opening = Opening::new(&options, &settings, shape, input)?;
+        let opening = Opening::new(&options, settings, shape, input)?;
         let dialogue = Dialogue::new(opening, settings.limits, options.accumulate_errors);
         // The repair of an input is no part of the answer, so it is not streamed.
         let sink = match (&site.scope.feed, number) {

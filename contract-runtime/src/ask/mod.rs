@@ -171,7 +171,7 @@ impl<'a> Untyped<'a> {
         };
         let post_is_final = options.post_is_final;
         let driver =
-            Driver::new(site, number, settings, options, shape, input).map_err(Failure::config)?;
+            Driver::new(site, number, &settings, options, shape, input).map_err(Failure::config)?;
         Ok(Box::new(Self { site, task, driver, post_is_final, checking: None }))
     }
 

@@ -42,7 +42,6 @@ pub struct Options<'a> {
 
 /// Each is described on [`Contract`](crate::Contract).
 #[expect(clippy::return_self_not_must_use, reason = "only generated code calls these")]
-#[expect(clippy::needless_pass_by_value, reason = "a name, a model or a reference will do")]
 impl<'a> Options<'a> {
     pub fn new(instruction: Cow<'static, str>) -> Self {
         Self { instruction, ..Self::default() }

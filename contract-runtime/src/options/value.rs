@@ -77,7 +77,6 @@ pub fn jitter(jitter: impl Jitter) -> Option<JitterRange> {
 }
 
 /// The `effort` option.
-#[expect(clippy::needless_pass_by_value, reason = "a name, a level or a reference will do")]
 pub fn effort(effort: impl IntoEffort) -> Option<EffortName> {
     effort.effort(Seal)
 }

@@ -54,7 +54,7 @@ impl Feed {
         // A partial holds all that the one before it did, so the queue cannot grow with the reply.
         match (state.queue.iter_mut().rfind(|(from, _)| *from == ask), update) {
             (Some((_, unseen @ Update::Partial(_))), update @ Update::Partial(_)) => {
-                *unseen = update
+                *unseen = update;
             }
             (_, update) => state.queue.push_back((ask, update)),
         }
