@@ -10,9 +10,15 @@ use crate::model::{Request, ToolSpec};
 use crate::reader::{Input, Reader};
 
 /// What chat templates put straight before the name of the tool, as in `<function=weather>`.
-const NAME_MARKS: [&str; 9] = [
+const NAME_MARKS: [&str; 15] = [
     "<function=",
-    "<invoke name=\"",
+    "<function name=\"",
+    "invoke name=\"",
+    "<tool_name>",
+    "```tool_code",
+    "<|python_tag|>",
+    "<|python_start|>",
+    "<|tool_call_start|>",
     "<tool_call>",
     "<|tool_call>call:",
     "<|tool_call_begin|>functions.",
@@ -21,6 +27,12 @@ const NAME_MARKS: [&str; 9] = [
     "[TOOL_CALLS]",
     "to=functions.",
 ];
+
+/// The modules that models take their tools to be in, as in `functions.weather`.
+const MODULES: [&str; 2] = ["functions.", "default_api."];
+
+/// The keys that hold a call's arguments, whatever form these have.
+const ARGUMENT_KEYS: [&str; 5] = ["arguments", "parameters", "args", "action_input", "tool_input"];
 
 /// Whether `text`, a reply less its reasoning, holds a call of one of the request's tools.
 pub(super) fn holds_call(request: &Request, text: &str) -> bool {
@@ -36,18 +48,36 @@ pub(super) fn holds_call(request: &Request, text: &str) -> bool {
     })
 }
 
-/// `weather(city="Oslo")` or `[weather(city="Oslo")]`, and nothing else.
+/// What follows the tool's name, if `code` starts with it: `weather…`, `[functions.weather…` or
+/// `print(weather…`, but not `weatherman`.
+fn after_name<'a>(tool: &ToolSpec, code: &'a str) -> Option<&'a str> {
+    let code = code.trim_start().trim_start_matches('[').trim_start_matches("print(");
+    let rest = without_module(code).strip_prefix(&*tool.name)?;
+    if rest.starts_with(|c: char| c.is_alphanumeric() || c == '_') { None } else { Some(rest) }
+}
+
+fn without_module(path: &str) -> &str {
+    MODULES.iter().find_map(|module| path.strip_prefix(module)).unwrap_or(path)
+}
+
+/// `weather(city="Oslo")` or `[weather(city="Oslo")]`, and nothing else. In `weather(city) looks
+/// outside (briefly)`, prose goes on from the call.
 fn is_whole_reply(tool: &ToolSpec, text: &str) -> bool {
-    let call = text.trim_start_matches('[').trim_end_matches(']');
-    let arguments = call.strip_prefix(&*tool.name);
-    arguments.is_some_and(|arguments| arguments.starts_with('(') && arguments.ends_with(')'))
+    let Some(arguments) = after_name(tool, text) else { return false };
+    let arguments = arguments.trim_end().trim_end_matches([']', ';']);
+    if !arguments.starts_with('(') || !arguments.ends_with(')') {
+        return false;
+    }
+    let (first, rest) = arguments.split_once(") ").unwrap_or((arguments, ""));
+    let has_string = first.contains(['"', '\'']);
+    has_string || !rest.starts_with(char::is_alphabetic)
 }
 
 /// `[TOOL_CALLS]weather`, unless the input has that mark too, so that the reply may be quoting it.
 fn is_marked(tool: &ToolSpec, text: &str, request: &Request) -> bool {
     NAME_MARKS.iter().any(|mark| {
         let mut after_marks = text.split(mark).skip(1);
-        after_marks.any(|after| after.trim_start().starts_with(&*tool.name))
+        after_marks.any(|after| after_name(tool, after).is_some())
             && !request.texts().iter().any(|input| input.contains(mark))
     })
 }
@@ -64,18 +94,25 @@ fn is_in_json(tool: &ToolSpec, value: &Value, answer: Option<&Shape>) -> bool {
     }
 }
 
-/// One member is the tool's name, and another its arguments. If the answer's type has a field for
-/// those, as a plan of steps does, the object is an answer.
+/// One member is the tool's name, and the arguments are in another, or are all the others, as in
+/// `{"name": "weather", "city": "Oslo"}`. If the answer's type has fields for those, as a plan of
+/// steps does, the object is an answer.
 fn is_call(tool: &ToolSpec, members: &Map<String, Value>, answer: Option<&Shape>) -> bool {
-    let are_arguments = |key: &str, value: &Value| {
-        let has_only_parameters = value
-            .as_object()
-            .is_some_and(|arguments| arguments.keys().all(|name| tool.parameters.has_field(name)));
-        (matches!(key, "arguments" | "parameters") || has_only_parameters)
-            && !answer.is_some_and(|shape| shape.has_field(key))
+    let is_name = |value: &Value| value.as_str().map(without_module) == Some(&tool.name);
+    if !members.values().any(is_name) {
+        return false;
+    }
+    let is_parameter = |key: &String| tool.parameters.has_field(key);
+    let is_in_answer = |key: &String| answer.is_some_and(|shape| shape.has_field(key));
+    let holds_arguments = |key: &String, value: &Value| {
+        ARGUMENT_KEYS.contains(&key.as_str())
+            || value.as_object().is_some_and(|arguments| arguments.keys().all(is_parameter))
     };
-    members.values().any(|value| value.as_str() == Some(&tool.name))
-        && members.iter().any(|(key, value)| are_arguments(key, value))
+    let others: Vec<_> = members.iter().filter(|(_, value)| !is_name(value)).collect();
+    let are_arguments =
+        !others.is_empty() && others.iter().all(|(key, _)| is_parameter(key) && !is_in_answer(key));
+    are_arguments
+        || others.iter().any(|(key, value)| holds_arguments(key, value) && !is_in_answer(key))
 }
 
 /// The strict JSON objects in `text`, and the one value that the reader can repair it to.

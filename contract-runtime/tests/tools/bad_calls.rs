@@ -15,7 +15,7 @@ struct Shop {
     name: String,
 }
 
-const AS_TEXT: [&str; 14] = [
+const AS_TEXT: [&str; 27] = [
     r#"{"name": "send", "arguments": {"to": "Ada"}}"#,
     r#"{"arguments": "{\"to\": \"Ada\"}", "id": "1", "name": "send"}"#,
     r#"<|python_tag|>{"type": "function", "name": "send", "parameters": {"to": "Ada"}}"#,
@@ -32,6 +32,19 @@ const AS_TEXT: [&str; 14] = [
     r#"<|channel|>commentary to=functions.send <|constrain|>json<|message|>{"to": "Ada"}<|call|>"#,
     r#"[send(to="Ada")]"#,
     r#"send({"to": "Ada"})"#,
+    r#"functions.send({"to": "Ada"});"#,
+    "```tool_code\nprint(default_api.send(to='Ada'))\n```",
+    "I will write to her.\n```tool_code\nsend(to='Ada')\n```",
+    r#"<|tool_call_start|>[send(to="Ada")]<|tool_call_end|>"#,
+    r#"<|python_start|>[send(to="Ada"), send(to="Eve")]<|python_end|>"#,
+    r#"<|python_tag|>send.call(to="Ada")"#,
+    r#"{"recipient_name": "functions.send", "parameters": {"to": "Ada"}}"#,
+    r#"{"name": "send", "to": "Ada"}"#,
+    r#"{"name": "send", "args": "{\"to\": \"Ada\"}"}"#,
+    r#"{"action": "send", "action_input": "Ada"}"#,
+    r#"<｜DSML｜invoke name="send"><｜DSML｜parameter name="to">Ada</｜DSML｜parameter>"#,
+    r#"<function name="send"><param name="to">Ada</param></function>"#,
+    "<use_tool><tool_name>send</tool_name><to>Ada</to></use_tool>",
 ];
 
 #[tokio::test(start_paused = true)]
@@ -67,7 +80,13 @@ async fn an_answer_may_name_a_tool() {
     }
 
     let outbox = Outbox::default();
-    for text in ["I used send(to) for that.", r#"{"verb": "send", "forms": {"past": "sent"}}"#] {
+    for text in [
+        "I used send(to) for that.",
+        "send(to) writes a letter (by email)",
+        "Use <tool_name>sender</tool_name>, not send.",
+        r#"{"verb": "send", "forms": {"past": "sent"}}"#,
+        r#"{"verb": "send", "to": "Ada", "tense": "past"}"#,
+    ] {
         let contract = Contract::<String>::new("Say.").tools(outbox.tool());
         assert_eq!(contract.ask().using(Script::new([text])).await.unwrap(), text);
     }
