@@ -75,6 +75,13 @@ impl<'a> Lazy<'a> {
         if inner.is_empty() { None } else { Some(Cow::Borrowed(inner)) }
     }
 
+    /// As [`get`](Self::get), but any value other than null counts, as it was written. A stop reason
+    /// that is no string must not pass for none.
+    pub(super) fn get_any(self) -> Option<Cow<'a, str>> {
+        let json = self.0?.get();
+        if json == r#""""# { None } else { self.get().or(Some(json.into())) }
+    }
+
     /// Puts the string in `place`, unless an earlier event has filled that.
     pub(super) fn fill(self, place: &mut Option<String>) {
         if place.is_none() {

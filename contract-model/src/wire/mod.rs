@@ -17,6 +17,7 @@ mod outgoing;
 mod quirks;
 #[cfg(feature = "http")]
 mod responses;
+mod stop;
 mod usage;
 
 #[cfg(feature = "http")]
@@ -26,7 +27,7 @@ pub(crate) use quirks::Quirks;
 #[cfg(feature = "http")]
 pub(crate) use quirks::{CallIds, EffortField, Pdfs};
 
-use crate::{ModelError, Reply, Stop};
+use crate::{ModelError, Reply};
 
 /// A way of writing requests and reading replies.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,9 +100,4 @@ pub(crate) enum Progress {
     End,
     /// It holds an error, for [`failure::read_error`].
     Error,
-}
-
-/// A stop reason that is on no list of ours. Errors show it, so it is kept only if it is a code.
-fn unknown_stop(reason: &str) -> Stop {
-    Stop::Unknown(if json::is_code(reason) { reason } else { "unreadable" }.to_owned())
 }

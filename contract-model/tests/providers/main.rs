@@ -10,6 +10,7 @@ mod replies;
 mod requests;
 mod responses;
 mod schemas;
+mod stops;
 mod streams;
 mod tools;
 

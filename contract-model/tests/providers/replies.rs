@@ -79,26 +79,6 @@ async fn a_limit_of_ours_is_raised_and_the_longer_reply_is_streamed() {
 }
 
 #[tokio::test]
-async fn a_stop_reason_that_is_not_known_is_no_answer() {
-    for case in cases() {
-        let good =
-            case.pick([r#""stop""#, r#""end_turn""#, r#""STOP""#, r#""status":"completed""#]);
-        let novel = case.pick([r#""novel""#, r#""novel""#, r#""novel""#, r#""status":"novel""#]);
-        let body = String::from_utf8(case.reply("The first half of").body()).unwrap();
-        let body = body.replace(good, novel);
-        let response =
-            if case.streams { Response::chunks([body]) } else { Response::new(200, body) };
-        let run = case.run(chat(), [response]).await;
-
-        assert_eq!(
-            run.report.attempts[0].reply.as_ref().unwrap().stop,
-            Stop::Unknown("novel".into())
-        );
-        assert!(run.result.is_err());
-    }
-}
-
-#[tokio::test]
 async fn gemini_is_asked_to_go_on_where_it_paused() {
     for case in cases_of(Format::Gemini) {
         let part = |text, reason, token: Option<&str>| {

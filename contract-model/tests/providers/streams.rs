@@ -92,7 +92,9 @@ async fn a_broken_stream_is_thrown_away_and_sent_again() {
                 "{:?}",
                 run.seen
             );
-            assert_eq!((run.report.attempts[0].resends, run.report.usage().total()), (1, 130));
+            let attempt = &run.report.attempts[0];
+            assert_eq!((attempt.resends, attempt.reply.as_ref().unwrap().usage.total()), (1, 130));
+            assert!(run.report.usage().total() > 130, "the broken stream is paid for too");
         }
     }
 }

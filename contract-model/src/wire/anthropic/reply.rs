@@ -6,8 +6,10 @@ use serde_json::value::RawValue;
 use super::event::{BlockType, Delta, Event, EventType, Fields, Message, StopDetails, Tokens};
 use crate::message::{Opaque, Part, ToolCall};
 use crate::wire::json::{self, append};
-use crate::wire::{Decoder, Outgoing, Progress, unknown_stop};
+use crate::wire::{Decoder, Outgoing, Progress, stop};
 use crate::{ModelError, Reply, Stop};
+
+const FINISHED: [&str; 3] = ["end_turn", "tool_use", "stop_sequence"];
 
 struct Block {
     part: Part,
@@ -70,7 +72,7 @@ impl Decoder for AnthropicDecoder {
                 Progress::Grew(kept + block.extend(event.delta, text))
             }
             (Some(EventType::MessageDelta), ..) => {
-                self.stop_reason = event.delta.stop_reason.or(self.stop_reason.take());
+                stop::update(&mut self.stop_reason, event.delta.stop_reason, &FINISHED);
                 self.stop_details = event.delta.stop_details.or(self.stop_details.take());
                 self.tokens.update(event.usage);
                 Progress::Grew(0)
@@ -82,11 +84,20 @@ impl Decoder for AnthropicDecoder {
     }
 
     fn finish(mut self: Box<Self>, outgoing: &Outgoing<'_>) -> Result<Reply, ModelError> {
-        let stop = match self.stop_reason.as_deref() {
+        let usage = self.tokens.into();
+        let reason = match self.stop_reason.as_deref() {
+            None | Some("") if stop::reaches_limit(usage, outgoing) => Some("max_tokens"),
+            Some("") => None,
+            given => given,
+        };
+        let has_calls = self.blocks.values().any(|block| matches!(block.part, Part::ToolCall(_)));
+        let stop = match reason {
             None if !self.has_content && self.blocks.is_empty() => {
                 return Err(ModelError::transport("the reply has no content"));
             }
-            None | Some("end_turn" | "tool_use" | "stop_sequence") => Stop::Done,
+            None => Stop::Done,
+            Some("tool_use") if !has_calls => stop::without_promised_call(outgoing),
+            Some(known) if FINISHED.contains(&known) => Stop::Done,
             Some("max_tokens") if outgoing.request.max_tokens.is_none() => {
                 Stop::CutOff { default_limit: outgoing.max_tokens() }
             }
@@ -101,10 +112,10 @@ impl Decoder for AnthropicDecoder {
             Some("schema_enforcement_failed") => {
                 return Err(ModelError::transport("the server could not enforce the schema"));
             }
-            Some(other) => unknown_stop(other),
+            Some(other) => stop::unknown(other),
         };
         let parts = self.blocks.into_values().filter_map(|block| block.finish(outgoing.provider));
-        let (parts, usage) = (parts.collect(), self.tokens.into());
+        let parts = parts.collect();
         Ok(Reply { parts, stop, usage, id: self.id, model: self.model, ..Reply::default() })
     }
 }

@@ -42,6 +42,9 @@ pub(super) struct Completion<'a> {
     pub(super) delta: Option<Message<'a>>,
     #[serde(default)]
     pub(super) finish_reason: Lazy<'a>,
+    /// The reason as `OpenRouter` had it from the provider.
+    #[serde(default)]
+    pub(super) native_finish_reason: Lazy<'a>,
     #[serde(default)]
     pub(super) error: ErrorField,
 }

@@ -7,8 +7,21 @@ use super::chunk::{Chunk, Completion, Fragment, Function, Message};
 use super::{CALL_EXTRA, shortening};
 use crate::message::{Opaque, Part, ToolCall};
 use crate::wire::json::{self, append};
-use crate::wire::{Decoder, Outgoing, Progress, unknown_stop};
+use crate::wire::{Decoder, Outgoing, Progress, stop};
 use crate::{ModelError, Reply, Stop};
+
+const FINISHED: [&str; 8] = [
+    "stop",
+    "eos",
+    "eos_token",
+    "stop_sequence",
+    "end_turn",
+    "tool_calls",
+    "function_call",
+    "tool_use",
+];
+const CUT_OFF: [&str; 5] =
+    ["length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"];
 
 #[derive(Default)]
 pub(super) struct ChatDecoder {
@@ -47,9 +60,7 @@ impl ChatDecoder {
         let mut kept = 0;
         if let Some(choice) = chunk.choices.into_iter().find(is_first) {
             has_error |= choice.error.is_set();
-            if let Some(reason) = choice.finish_reason.get() {
-                self.finish_reason = Some(reason.to_ascii_lowercase());
-            }
+            stop::update(&mut self.finish_reason, finish_reason(&choice), &FINISHED);
             // Perplexity sends both: an empty delta in a body, and all the text so far in a stream.
             let message = match streamed {
                 Some(_) => choice.delta.or(choice.message),
@@ -148,8 +159,7 @@ impl ChatDecoder {
         if !self.has_choice {
             return Err(ModelError::transport("the reply has no choices"));
         }
-        // Some servers never give a reason, and leave only the count of tokens to go by.
-        let is_full = outgoing.max_tokens().map(u64::from) == Some(self.reply.usage.output);
+        let is_full = stop::reaches_limit(self.reply.usage, outgoing);
         let reason =
             self.finish_reason.as_deref().unwrap_or(if is_full { "length" } else { "stop" });
         // Gemini adds a reason of its own, as in `content_filter: SAFETY`.
@@ -158,16 +168,16 @@ impl ChatDecoder {
                 return Err(ModelError::transport("the server broke off"));
             }
             _ if !self.refusal.is_empty() => Stop::Refused(std::mem::take(&mut self.refusal)),
-            "stop" | "tool_calls" | "function_call" | "eos" | "eos_token" | "stop_sequence"
-            | "end_turn" | "tool_use" => Stop::Done,
-            "length" | "max_tokens" | "model_length" | "model_context_window_exceeded" => {
-                Stop::CutOff { default_limit: None }
+            "tool_calls" | "function_call" | "tool_use" if self.calls.is_empty() => {
+                stop::without_promised_call(outgoing)
             }
+            known if FINISHED.contains(&known) => Stop::Done,
+            known if CUT_OFF.contains(&known) => Stop::CutOff { default_limit: None },
             "content_filter" | "refusal" | "sensitive" | "safety" => {
                 Stop::Refused("the content filter stopped it".into())
             }
             "function_call_filter" => Stop::BadToolCall(reason.to_owned()),
-            other => unknown_stop(other),
+            other => stop::unknown(other),
         })
     }
 
@@ -235,6 +245,15 @@ impl Decoder for ChatDecoder {
         }
         Ok(Reply { parts, stop, ..self.reply })
     }
+}
+
+/// The choice's reason in lower case, which is `length` if the provider behind a router said so.
+fn finish_reason(choice: &Completion<'_>) -> Option<String> {
+    let native = choice.native_finish_reason.get().unwrap_or_default();
+    if CUT_OFF.iter().any(|known| known.eq_ignore_ascii_case(&native)) {
+        return Some("length".into());
+    }
+    choice.finish_reason.get_any().map(|reason| reason.to_ascii_lowercase())
 }
 
 /// Whether `more`, which has the index of `call`, is more of it.

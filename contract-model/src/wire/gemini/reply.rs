@@ -4,7 +4,7 @@ use super::SIGNATURE;
 use super::chunk::Chunk;
 use crate::message::{Opaque, Part, ToolCall};
 use crate::wire::json::{self, append};
-use crate::wire::{Decoder, Outgoing, Progress, unknown_stop};
+use crate::wire::{Decoder, Outgoing, Progress, stop};
 use crate::{ErrorKind, ModelError, Reply, Stop, Usage};
 
 #[derive(Default)]
@@ -52,8 +52,13 @@ impl GeminiDecoder {
         let Some(candidate) = candidates.into_iter().find(|it| it.index.0 == 0) else {
             return Ok(Progress::Grew(0));
         };
-        let finish = candidate.finish_reason.filter(|it| !matches!(&**it, "" | UNSPECIFIED));
-        self.finish = finish.or(self.finish.take());
+        let finish = match candidate.finish_reason.as_deref() {
+            Some("") => None,
+            // In a stream this means that more is to come.
+            Some("FINISH_REASON_UNSPECIFIED") if streamed.is_some() => None,
+            _ => candidate.finish_reason,
+        };
+        stop::update(&mut self.finish, finish, &["STOP"]);
         self.finish_message = candidate.finish_message.or(self.finish_message.take());
         self.continuation = candidate.continuation_token.or(self.continuation.take());
 
@@ -130,9 +135,14 @@ impl Decoder for GeminiDecoder {
     fn finish(mut self: Box<Self>, outgoing: &Outgoing<'_>) -> Result<Reply, ModelError> {
         let stop = match (self.block_reason, self.finish) {
             (Some(reason), _) => Stop::Refused(format!("the prompt was blocked: {reason}")),
-            (None, Some(reason)) => stop(&reason, self.finish_message)?,
+            (None, Some(reason)) => read_stop(&reason, self.finish_message)?,
             (None, None) if self.parts.is_empty() || outgoing.continuation.is_some() => {
                 return Err(ModelError::transport("the reply has no candidates"));
+            }
+            (None, None)
+                if self.continuation.is_some() || stop::reaches_limit(self.usage, outgoing) =>
+            {
+                Stop::CutOff { default_limit: None }
             }
             (None, None) => Stop::Done,
         };
@@ -146,9 +156,7 @@ impl Decoder for GeminiDecoder {
     }
 }
 
-const UNSPECIFIED: &str = "FINISH_REASON_UNSPECIFIED";
-
-fn stop(reason: &str, message: Option<String>) -> Result<Stop, ModelError> {
+fn read_stop(reason: &str, message: Option<String>) -> Result<Stop, ModelError> {
     let failed = |kind| Err(ModelError::new(kind, format!("the reply ended with {reason}")));
     Ok(match reason {
         "STOP" => Stop::Done,
@@ -169,6 +177,6 @@ fn stop(reason: &str, message: Option<String>) -> Result<Stop, ModelError> {
         "MISSING_THOUGHT_SIGNATURE" => return failed(ErrorKind::Rejected),
         // The server withholds what went wrong, so there is nothing to remedy.
         "MALFORMED_RESPONSE" | "OTHER" => return failed(ErrorKind::Transport),
-        other => unknown_stop(other),
+        other => stop::unknown(other),
     })
 }

@@ -45,6 +45,7 @@ pub(super) struct OutputItem<'a> {
     #[serde(borrow)]
     pub(super) r#type: Lazy<'a>,
     pub(super) id: Lazy<'a>,
+    pub(super) status: Lazy<'a>,
     pub(super) phase: Lazy<'a>,
     pub(super) content: OutputContent,
     pub(super) encrypted_content: Lazy<'a>,

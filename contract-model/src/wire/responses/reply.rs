@@ -7,7 +7,7 @@ use super::event::{Event, OutputItem, RawOutput, Response};
 use super::{LABELS, Labels};
 use crate::message::{Opaque, Part, ToolCall};
 use crate::wire::json::{self, Lazy};
-use crate::wire::{Decoder, Outgoing, Progress, unknown_stop};
+use crate::wire::{Decoder, Outgoing, Progress, stop};
 use crate::{ModelError, Reply, Stop};
 
 /// The phase of a message in which the model says what it is about to do.
@@ -20,6 +20,10 @@ pub(super) struct ResponsesDecoder {
     /// `None` until a whole response has come.
     stop: Option<Stop>,
     items: Vec<Item>,
+    /// Whether reasoning is among the items so far.
+    has_reasoning: bool,
+    /// Whether the last message or call says of itself that it is incomplete.
+    ends_incomplete: bool,
     refusal: String,
     /// The index of the commentary that is being streamed, whose text is no part of the answer.
     commentary: Option<u64>,
@@ -38,17 +42,19 @@ impl ResponsesDecoder {
     fn add_item(&mut self, item: OutputItem<'_>, raw: Option<&RawValue>) -> Result<(), ModelError> {
         let owned = |field: Lazy<'_>| field.get().map(Cow::into_owned);
         // An id matters only to reasoning, which names the items that follow it.
-        let follows_reasoning = matches!(self.items.first(), Some(Item::Reasoning(_)));
         let labels = Labels {
-            id: if follows_reasoning { owned(item.id) } else { None },
+            id: if self.has_reasoning { owned(item.id) } else { None },
             phase: owned(item.phase),
         };
+        let is_incomplete = item.status.get().as_deref() == Some("incomplete");
         match item.r#type.get().as_deref() {
             Some("message") => {
+                self.ends_incomplete = is_incomplete;
                 self.refusal += &item.content.refusal;
                 self.items.push(Item::Message(item.content.text, labels));
             }
             Some("function_call") => {
+                self.ends_incomplete = is_incomplete;
                 let id = owned(item.call_id).unwrap_or_default();
                 let name = owned(item.name).unwrap_or_default();
                 let call = ToolCall::new(id, name, json::received_arguments(item.arguments));
@@ -62,6 +68,7 @@ impl ResponsesDecoder {
                 let has_text =
                     fields.get("content").is_some_and(|content| content.get(0).is_some());
                 if has_text || item.encrypted_content.get().is_some() {
+                    self.has_reasoning = true;
                     self.items.push(Item::Reasoning(fields.into()));
                 }
             }
@@ -73,7 +80,7 @@ impl ResponsesDecoder {
     /// Adds a whole response. `implied` is its status if it gives none.
     fn add_response(&mut self, body: &[u8], implied: &str) -> Result<Progress, ModelError> {
         let response: Response<'_> = json::read(body)?;
-        let status = response.status.get();
+        let status = response.status.get_any();
         if response.error.is_set() || status.as_deref() == Some("failed") {
             return Ok(Progress::Error);
         }
@@ -88,28 +95,29 @@ impl ResponsesDecoder {
         let output = response.output.unwrap_or_default();
         if !output.is_empty() {
             self.items.clear();
+            self.has_reasoning = false;
             self.refusal.clear();
         } else if !self.unconfirmed.is_empty() {
             self.items
                 .push(Item::Message(std::mem::take(&mut self.unconfirmed), Labels::default()));
         }
-        let has_reasoning = output.iter().any(|it| it.r#type.get().as_deref() == Some("reasoning"));
-        let raw = if has_reasoning { json::read(body)? } else { RawOutput::default() };
+        let needs_raw = output.iter().any(|it| it.r#type.get().as_deref() == Some("reasoning"));
+        let raw = if needs_raw { json::read(body)? } else { RawOutput::default() };
         for (index, item) in output.into_iter().enumerate() {
             self.add_item(item, raw.output.get(index).copied())?;
         }
-        let reason = response.incomplete_details.reason.get();
-        self.stop = Some(stop(status.as_deref().unwrap_or(implied), reason.as_deref()));
+        let reason = response.incomplete_details.reason.get_any();
+        self.stop = Some(read_stop(status.as_deref().unwrap_or(implied), reason.as_deref()));
         Ok(Progress::End)
     }
 }
 
-fn stop(status: &str, incomplete_reason: Option<&str>) -> Stop {
+fn read_stop(status: &str, incomplete_reason: Option<&str>) -> Stop {
     match incomplete_reason.unwrap_or(status) {
         "completed" => Stop::Done,
         "max_output_tokens" | "max_tokens" | "length" => Stop::CutOff { default_limit: None },
         "content_filter" => Stop::Refused("the content filter stopped it".into()),
-        other => unknown_stop(other),
+        other => stop::unknown(other),
     }
 }
 
@@ -159,7 +167,7 @@ impl Decoder for ResponsesDecoder {
             None => return Err(ModelError::transport("the reply has no output")),
             Some(_) if !self.refusal.is_empty() => Stop::Refused(self.refusal),
             // Ollama calls every response completed.
-            Some(Stop::Done) if fills_limit(&self.reply, outgoing) => {
+            Some(Stop::Done) if self.ends_incomplete || fills_limit(&self.reply, outgoing) => {
                 Stop::CutOff { default_limit: None }
             }
             Some(stop) => stop,
@@ -171,6 +179,8 @@ impl Decoder for ResponsesDecoder {
             let (part, labels) = match item {
                 Item::Reasoning(item) => (opaque(item), Labels::default()),
                 Item::Message(text, _) if text.is_empty() => continue,
+                // Blank text is never sent back, so its labels would go with the call after it.
+                Item::Message(text, _) if has_calls && text.trim_start().is_empty() => continue,
                 // Beside calls, text is a preamble in every format. Elsewhere it would be the answer.
                 Item::Message(text, labels)
                     if !has_calls && labels.phase.as_deref() == Some(COMMENTARY) =>
