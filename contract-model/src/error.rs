@@ -48,6 +48,13 @@ pub(super) struct Complaint {
     pub(super) status: u16,
 }
 
+impl Complaint {
+    /// The first step of `param`: `messages`, of `messages[0].role`.
+    pub(super) fn field(&self) -> Option<&str> {
+        self.param.as_deref()?.split(['.', '[']).next()
+    }
+}
+
 impl ModelError {
     /// A failure of this kind. `RateLimited` and `Transport` are retried, and `Timeout` is once.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
@@ -153,12 +160,12 @@ impl<E: Into<BoxError>> From<E> for ModelError {
 impl fmt::Display for ModelError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { message, complaint, status, request_id, notes, .. } = &*self.0;
-        if let Some(Complaint { code, param, .. }) = complaint {
-            if let Some(code) = code {
+        if let Some(complaint) = complaint {
+            if let Some(code) = &complaint.code {
                 write!(f, "{code}: ")?;
             }
             // Deeper parts of the path may be keys of the user's.
-            if let Some(field) = param.as_deref().and_then(|path| path.split(['.', '[']).next()) {
+            if let Some(field) = complaint.field() {
                 write!(f, "in `{field}`: ")?;
             }
         }

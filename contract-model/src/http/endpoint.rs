@@ -15,7 +15,7 @@ use super::secrets::Secrets;
 use super::services::Service;
 use super::settings::{self, ClientOptions, Identity};
 use super::target::{Server, Unreachable};
-use super::{extra, redact, stream};
+use super::{extra, stream};
 use crate::wire::Outgoing;
 use crate::{
     Adaptation, BoxFuture, Deltas, ErrorKind, InvalidModel, ModelError, Provider, Reply, Request,
@@ -37,9 +37,11 @@ pub(super) struct Endpoint {
     pub(super) memory: Arc<Memory>,
 }
 
-/// A reply, and what its response said of the server.
+/// A reply, and what else its exchange showed.
 pub(super) struct Answer {
     pub(super) reply: Reply,
+    /// The body of the request.
+    pub(super) sent: Bytes,
     pub(super) is_from_llama_cpp: bool,
 }
 
@@ -106,7 +108,8 @@ impl Endpoint {
         let (mut token, mut continuations) = (None, 0);
         loop {
             let outgoing = Outgoing { continuation: token.as_deref(), ..*outgoing };
-            let mut response = self.post(&outgoing, &mut secrets).await?;
+            let sent = self.body(&outgoing)?;
+            let mut response = self.post(&outgoing, &sent, &mut secrets).await?;
             let read = if !response.status().is_success() {
                 Box::pin(incoming.read_failure(&mut response)).await
             } else if outgoing.streams() && !response::is_json(&response) {
@@ -127,7 +130,7 @@ impl Endpoint {
                 Ok(mut reply) => {
                     reply.rate_limits = response::rate_limits(&response);
                     let is_from_llama_cpp = response::is_from_llama_cpp(&response);
-                    Ok(Answer { reply: secrets.scrub_reply(reply), is_from_llama_cpp })
+                    Ok(Answer { reply: secrets.scrub_reply(reply), sent, is_from_llama_cpp })
                 }
                 Err(error) => {
                     Err(secrets.scrub_error(response::annotate(error, &response, &self.model)))
@@ -140,11 +143,11 @@ impl Endpoint {
     async fn post(
         &self,
         outgoing: &Outgoing<'_>,
+        body: &Bytes,
         secrets: &mut Cow<'_, Secrets>,
     ) -> Result<Response, ModelError> {
         let target = self.server()?.target(outgoing.adaptations);
         let url = if outgoing.streams() { &target.stream_url } else { &target.url };
-        let body = self.body(outgoing)?;
         let mut follows_401 = false;
         loop {
             let mut headers = self.headers.clone();
@@ -213,9 +216,6 @@ impl Provider for Endpoint {
         request: &'a Request,
         deltas: Option<&'a Deltas>,
     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
-        Box::pin(async move {
-            let reply = adapt::complete(self, request, deltas).await;
-            reply.map_err(|error| redact::show_what_is_safe(error, request))
-        })
+        Box::pin(adapt::complete(self, request, deltas))
     }
 }

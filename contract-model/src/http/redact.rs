@@ -3,6 +3,8 @@
 //! The user's text is all in the request, so it can be taken out by comparing. The model's is not,
 //! so a message is shown only if its status says that the model had written nothing.
 
+use serde_json::{Map, Value};
+
 use crate::error::SHOWN;
 use crate::message::{Media, MediaKind, MediaSource, Part, Turn};
 use crate::{ErrorKind, ModelError, Request};
@@ -17,15 +19,21 @@ const COMMON_WORDS: [&str; 24] = [
 ];
 
 /// Puts the safe part of the provider's message in place of our own general one.
-pub(super) fn show_what_is_safe(mut error: ModelError, request: &Request) -> ModelError {
+pub(super) fn show_what_is_safe(
+    mut error: ModelError,
+    request: &Request,
+    extra_body: &Map<String, Value>,
+) -> ModelError {
     let details = &mut *error.0;
     let Some(complaint) = &details.complaint else { return error };
     let is_before_generation = match complaint.status {
+        // A rejection inside a 200 may be about what the model wrote.
+        _ if details.kind == ErrorKind::Rejected && details.status == Some(200) => false,
         400..500 => details.kind != ErrorKind::Transport,
         status => matches!(status, 501 | 503 | 529),
     };
     if is_before_generation {
-        let shown = without_private_words(&complaint.message, &all_text(request));
+        let shown = without_private_words(&complaint.message, &all_text(request, extra_body));
         if shown.contains(char::is_alphanumeric) {
             details.message = shown;
         }
@@ -58,7 +66,7 @@ fn without_private_words(message: &str, private: &str) -> String {
 }
 
 /// Everything of the user's or the model's that is in the request, in lower case.
-fn all_text(request: &Request) -> String {
+fn all_text(request: &Request, extra_body: &Map<String, Value>) -> String {
     let mut all = request.system.to_string();
     for part in request.turns.iter().flat_map(Turn::parts) {
         match part {
@@ -75,8 +83,18 @@ fn all_text(request: &Request) -> String {
     for tool in &request.tools {
         all.extend(["\n", &tool.description, "\n", tool.parameters.notation()]);
     }
+    extra_body.values().for_each(|value| push_strings(&mut all, value));
     all.make_ascii_lowercase();
     all
+}
+
+fn push_strings(all: &mut String, value: &Value) {
+    match value {
+        Value::String(text) => all.extend(["\n", text]),
+        Value::Array(items) => items.iter().for_each(|item| push_strings(all, item)),
+        Value::Object(fields) => fields.values().for_each(|field| push_strings(all, field)),
+        _ => {}
+    }
 }
 
 fn push_media(all: &mut String, media: &Media) {

@@ -78,12 +78,22 @@ async fn an_error_shows_none_of_the_users_or_the_models_text() {
         Response::new(413, "<p>Zo%C3%AB+Quixley</p>"),
         Response::error(500, "cannot parse the output: Quibble"),
         Response::error(200, "Quibble"),
+        Response::new(200, json!({"error": {"code": 400, "message": "Bad output: Quibble"}})),
+        Response::new(200, json!({"error": {"code": "invalid_output", "message": "Quibble"}})),
     ] {
         let error = error_for(response).await;
         let shown = format!("{error} {error:?}").to_lowercase();
         assert!(["qui", "zo", "owes", "471"].iter().all(|word| !shown.contains(word)), "{shown}");
         assert!(error.provider_message().unwrap().to_lowercase().contains("qui"));
     }
+}
+
+#[tokio::test]
+async fn an_error_shows_no_text_from_an_extra_field() {
+    let server = Server::script([Response::error(400, "Bad metadata: Quixley")]);
+    let model = server.builder(OPENAI).extra_body("metadata", json!({"users": ["Quixley"]}));
+    let shown = ask(&model.build().unwrap()).await.unwrap_err().to_string();
+    assert!(shown.contains("Bad metadata: …"), "{shown}");
 }
 
 #[tokio::test]

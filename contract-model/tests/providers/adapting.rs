@@ -188,6 +188,17 @@ async fn a_passing_fault_changes_nothing_whatever_it_mentions() {
 }
 
 #[tokio::test]
+async fn faults_with_a_success_between_them_do_not_add_up_to_a_refusal() {
+    for case in cases() {
+        let (fault, reply) = (Response::error(500, "Oops"), case.reply(ADA));
+        let server = Server::script([&fault, &reply, &fault, &reply].map(Response::clone));
+        for _ in 0..2 {
+            assert_eq!(adaptations(&case.run_on(&server.model(case.name()), person()).await), []);
+        }
+    }
+}
+
+#[tokio::test]
 async fn refusals_with_successes_between_them_teach_nothing() {
     let case = Case { format: Format::OpenAi, streams: false };
     let (refusal, hi) = (Response::error(400, "seed"), case.reply("Hi."));

@@ -37,6 +37,35 @@ async fn items_go_back_in_order_with_their_ids_and_phases() {
 }
 
 #[tokio::test]
+async fn a_call_keeps_its_id_wherever_its_reasoning_stands() {
+    for case in cases_of(Format::Responses) {
+        let output = json!([
+            message("msg_1", "commentary", "Let me look."),
+            {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": SIGNATURE},
+            {"type": "function_call", "id": "fc_1", "call_id": "a", "name": "weather", "arguments": "{}"},
+        ]);
+        let calling = respond(case, &json!({"status": "completed", "output": output}));
+        let run = case.run(chat().tools(weather()), [calling, case.reply("Wet.")]).await;
+        assert_eq!(
+            run.sent[1]["input"].as_array().unwrap()[3..5],
+            [&output[1], &output[2]].map(Value::clone)
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_call_does_not_get_the_labels_of_a_blank_message() {
+    for case in cases_of(Format::Responses) {
+        let call =
+            json!({"type": "function_call", "call_id": "a", "name": "weather", "arguments": "{}"});
+        let output = json!([message("msg_1", "commentary", "\n\n"), call]);
+        let calling = respond(case, &json!({"status": "completed", "output": output}));
+        let run = case.run(chat().tools(weather()), [calling, case.reply("Wet.")]).await;
+        assert_eq!(run.sent[1]["input"][2], call);
+    }
+}
+
+#[tokio::test]
 async fn reasoning_that_the_server_would_refuse_is_not_sent_back() {
     for case in cases_of(Format::Responses) {
         let output = json!([
@@ -171,4 +200,13 @@ async fn reasoning_is_not_switched_off_to_stay_on_chat_completions() {
     let server = reasoning_server(case);
     let run = case.run_on(&server.model("openai-chat/m"), chat().tools(weather())).await;
     assert_eq!((run.result.unwrap_err().kind(), server.requests().len()), (ErrorKind::Rejected, 1));
+}
+
+#[tokio::test]
+async fn if_the_other_api_fails_too_the_error_tells_of_both() {
+    let case = Case { format: Format::OpenAi, streams: false };
+    let refusal = Response::error(400, "Tools need /v1/responses, so no 'Hello'");
+    let run = case.run(chat().tools(weather()), [refusal, Response::new(404, "")]).await;
+    let shown = run.result.unwrap_err().to_string();
+    assert!(shown.contains("HTTP 404") && shown.contains("/v1/responses, so no '…'"), "{shown}");
 }

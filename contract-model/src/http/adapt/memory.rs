@@ -96,9 +96,13 @@ impl Memory {
         count % 8 == 2
     }
 
-    /// Notes that `body` got through once it was adapted, so that its count starts again.
+    /// Notes that `body` got through, as it was or adapted, so that its count starts again.
     pub(super) fn forget_failures(&self, body: &[u8]) {
-        lock(&self.failures).remove(hash(body));
+        if lock(&self.failures).is_empty() {
+            return;
+        }
+        let key = hash(body);
+        lock(&self.failures).remove(key);
     }
 }
 

@@ -6,6 +6,8 @@
 mod memory;
 mod refusal;
 mod spoiled;
+#[cfg(all(test, feature = "openai"))]
+mod tests;
 
 use std::mem::discriminant;
 
@@ -13,6 +15,7 @@ use bytes::Bytes;
 pub(super) use memory::Memory;
 
 use super::endpoint::Endpoint;
+use super::redact;
 use crate::wire::Outgoing;
 use crate::{Adaptation, Deltas, ErrorKind, ModelError, Provider, Reply, Request, TARGET, Usage};
 
@@ -31,8 +34,11 @@ pub(super) async fn complete(
     let mut wasted = Usage::default();
     // The body whose 500 was found to last.
     let mut failing_body: Option<Bytes> = None;
+    // Why the request moved to the other API, which a failure there would hide.
+    let mut reason_to_move: Option<ModelError> = None;
+    let safe = |error| redact::show_what_is_safe(error, request, extra);
     let mut tries = 0;
-    loop {
+    let error = loop {
         let outgoing = endpoint.outgoing(request, &adaptations, deltas.is_some())?;
         let next = match endpoint.exchange(&outgoing, deltas).await {
             Ok(answer) if spoiled::by_schema(&answer, &outgoing) => {
@@ -41,22 +47,23 @@ pub(super) async fn complete(
             }
             Ok(answer) => {
                 memory.succeeded(&unadapted, extra, &recalled, &adaptations);
-                if let Some(body) = failing_body {
-                    memory.forget_failures(&body);
-                }
+                memory.forget_failures(failing_body.as_ref().unwrap_or(&answer.sent));
                 let usage = answer.reply.usage + wasted;
                 return Ok(Reply { usage, adaptations, ..answer.reply });
             }
-            Err(error) if tries >= MAX_ADAPTATIONS => return Err(error),
+            Err(error) if tries >= MAX_ADAPTATIONS => break error,
             Err(error) => {
-                let Some(cure) = cure(endpoint, &outgoing, &error) else { return Err(error) };
+                let Some(cure) = cure(endpoint, &outgoing, &error) else { break error };
                 // Some servers answer 500 when a schema or a chat template fails, but most 500s pass.
                 if error.kind() == ErrorKind::Transport && failing_body.is_none() {
                     let body = endpoint.body(&outgoing)?;
                     if !memory.is_lasting_failure(&body) {
-                        return Err(error);
+                        break error;
                     }
                     failing_body = Some(body);
+                }
+                if matches!(cure, Adaptation::ResponsesApi | Adaptation::ChatCompletionsApi) {
+                    reason_to_move = Some(error);
                 }
                 cure
             }
@@ -68,7 +75,13 @@ pub(super) async fn complete(
         }
         adaptations = with(&adaptations, next);
         tries += 1;
-    }
+    };
+    Err(match reason_to_move {
+        Some(reason) => {
+            safe(error).noting(format!("before that, in the other API: {}", safe(reason)))
+        }
+        None => safe(error),
+    })
 }
 
 /// The first adaptation that `error` calls for, and that makes a difference to what is sent.

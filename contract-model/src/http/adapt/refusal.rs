@@ -133,11 +133,14 @@ fn other_api(
         }
         // The model has no Responses, or a field of the user's belongs to Chat Completions.
         Api::Responses => {
-            let param = complaint.param.as_deref().unwrap_or_default();
-            let lacks_api = param == "model"
+            let lacks_api = complaint.field() == Some("model")
                 || complaint.status == 404
                 || mentions.first(&["operation_not_supported"]).is_some();
-            (lacks_api || extra_body.contains_key(param)).then_some(Adaptation::ChatCompletionsApi)
+            let blames_extra_field = match complaint.field() {
+                Some(field) => extra_body.contains_key(field),
+                None => extra_body.keys().any(|field| mentions.first(&[field]).is_some()),
+            };
+            (lacks_api || blames_extra_field).then_some(Adaptation::ChatCompletionsApi)
         }
         Api::Anthropic | Api::Gemini => None,
     }
