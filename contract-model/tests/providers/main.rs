@@ -12,6 +12,7 @@ mod responses;
 mod schemas;
 mod stops;
 mod streams;
+mod together;
 mod tools;
 
 use std::sync::Arc;
