@@ -87,6 +87,7 @@ impl Endpoint {
             quirks: &server.quirks,
             adaptations,
             is_listened_to,
+            extra_limit: extra::token_limit(&self.options.extra_body),
             continuation: None,
         })
     }

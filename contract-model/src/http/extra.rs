@@ -38,6 +38,16 @@ pub(super) fn add(
     Ok(merge(&body, &extra)?.get().into())
 }
 
+/// The token limit among the `extra` fields, under any format's name for it.
+pub(super) fn token_limit(extra: &Map<String, Value>) -> Option<u32> {
+    let names = ["max_output_tokens", "max_completion_tokens", "max_tokens"];
+    let limit = match names.into_iter().find_map(|name| extra.get(name)?.as_u64()) {
+        Some(limit) => limit,
+        None => extra.get("generationConfig")?["maxOutputTokens"].as_u64()?,
+    };
+    u32::try_from(limit).ok()
+}
+
 /// Merges `extra` into a JSON object, as JSON Merge Patch does. What it does not touch stays as it
 /// was written, so a schema keeps its order.
 fn merge(object: &[u8], extra: &Map<String, Value>) -> serde_json::Result<Box<RawValue>> {

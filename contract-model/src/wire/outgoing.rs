@@ -21,6 +21,8 @@ pub(crate) struct Outgoing<'a> {
     pub(crate) quirks: &'a Quirks,
     pub(crate) adaptations: &'a [Adaptation],
     pub(crate) is_listened_to: bool,
+    /// The token limit in the user's `extra_body`, which goes in place of ours.
+    pub(crate) extra_limit: Option<u32>,
     /// The token that asks for the rest of a paused reply.
     #[cfg(feature = "http")]
     pub(crate) continuation: Option<&'a str>,

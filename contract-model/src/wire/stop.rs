@@ -10,7 +10,8 @@ pub(super) fn unknown(reason: &str) -> Stop {
 
 /// For a whole reply that gives no reason, which leaves only its count of tokens to go by.
 pub(super) fn reaches_limit(usage: Usage, outgoing: &Outgoing<'_>) -> bool {
-    outgoing.max_tokens().is_some_and(|limit| usage.output >= u64::from(limit))
+    let limit = outgoing.extra_limit.or(outgoing.max_tokens());
+    limit.is_some_and(|limit| usage.output >= u64::from(limit))
 }
 
 /// For a reply that is said to end in tool calls, and has none. If the model could call a tool, the

@@ -2,7 +2,7 @@
 
 use contract_runtime::ErrorKind;
 use contract_runtime::model::Stop;
-use contract_tests::server::Response;
+use contract_tests::server::{Response, Server};
 use serde_json::{Value, json};
 
 use crate::formats::{End, Format, Said};
@@ -52,6 +52,20 @@ async fn without_a_reason_a_reply_that_reaches_its_limit_is_cut_off() {
                 assert_eq!(run.result.err().map(|error| error.kind()), kind, "{reason} {limit}");
             }
         }
+    }
+}
+
+#[tokio::test]
+async fn a_limit_in_an_extra_field_counts_too_and_is_not_raised() {
+    for case in cases().filter(|case| !case.streams) {
+        let server = Server::script([ending(case, HALF, "null")]);
+        let (field, limit) = match case.format {
+            Format::Gemini => ("generationConfig", json!({"maxOutputTokens": 30})),
+            _ => ("max_tokens", json!(30)),
+        };
+        let model = case.builder(&server).extra_body(field, limit).build().unwrap();
+        let error = case.run_on(&model, chat()).await.result.unwrap_err();
+        assert_eq!((error.kind(), server.requests().len()), (ErrorKind::Truncated, 1));
     }
 }
 

@@ -98,7 +98,9 @@ impl Decoder for AnthropicDecoder {
             None => Stop::Done,
             Some("tool_use") if !has_calls => stop::without_promised_call(outgoing),
             Some(known) if FINISHED.contains(&known) => Stop::Done,
-            Some("max_tokens") if outgoing.request.max_tokens.is_none() => {
+            Some("max_tokens")
+                if outgoing.extra_limit.or(outgoing.request.max_tokens).is_none() =>
+            {
                 Stop::CutOff { default_limit: outgoing.max_tokens() }
             }
             Some("max_tokens" | "model_context_window_exceeded" | "pause_turn") => {

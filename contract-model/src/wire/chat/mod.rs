@@ -56,6 +56,7 @@ fn for_own_client<'a>(request: &'a Request, model: &'a str) -> Outgoing<'a> {
         quirks: &Quirks::NONE,
         adaptations: &[],
         is_listened_to: false,
+        extra_limit: None,
         #[cfg(feature = "http")]
         continuation: None,
     }

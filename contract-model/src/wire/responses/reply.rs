@@ -200,7 +200,8 @@ impl Decoder for ResponsesDecoder {
 }
 
 fn fills_limit(reply: &Reply, outgoing: &Outgoing<'_>) -> bool {
-    super::limit(outgoing).is_some_and(|limit| reply.usage.output == u64::from(limit))
+    let limit = outgoing.extra_limit.or(super::limit(outgoing));
+    limit.is_some_and(|limit| reply.usage.output == u64::from(limit))
 }
 
 /// The item that takes commentary back to the model.
