@@ -64,8 +64,11 @@ async fn a_limit_in_an_extra_field_counts_too_and_is_not_raised() {
             _ => ("max_tokens", json!(30)),
         };
         let model = case.builder(&server).extra_body(field, limit).build().unwrap();
-        let error = case.run_on(&model, chat()).await.result.unwrap_err();
-        assert_eq!((error.kind(), server.requests().len()), (ErrorKind::Truncated, 1));
+        let run = case.run_on(&model, chat()).await;
+
+        assert_eq!(run.result.unwrap_err().kind(), ErrorKind::Truncated);
+        let stop = &run.report.attempts[0].reply.as_ref().unwrap().stop;
+        assert_eq!(*stop, Stop::CutOff { default_limit: None });
     }
 }
 
