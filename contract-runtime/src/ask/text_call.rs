@@ -31,6 +31,9 @@ const NAME_MARKS: [&str; 15] = [
 /// The modules that models take their tools to be in, as in `functions.weather`.
 const MODULES: [&str; 2] = ["functions.", "default_api."];
 
+/// The keys that make a call of `{"name": "weather", "city": "Oslo"}`. With `topic`, it is an answer.
+const NAME_KEYS: [&str; 4] = ["name", "tool", "tool_name", "function"];
+
 /// The keys that hold a call's arguments, whatever form these have.
 const ARGUMENT_KEYS: [&str; 5] = ["arguments", "parameters", "args", "action_input", "tool_input"];
 
@@ -109,8 +112,9 @@ fn is_call(tool: &ToolSpec, members: &Map<String, Value>, answer: Option<&Shape>
             || value.as_object().is_some_and(|arguments| arguments.keys().all(is_parameter))
     };
     let others: Vec<_> = members.iter().filter(|(_, value)| !is_name(value)).collect();
-    let are_arguments =
-        !others.is_empty() && others.iter().all(|(key, _)| is_parameter(key) && !is_in_answer(key));
+    let are_arguments = NAME_KEYS.iter().any(|key| members.get(*key).is_some_and(is_name))
+        && !others.is_empty()
+        && others.iter().all(|(key, _)| is_parameter(key) && !is_in_answer(key));
     are_arguments
         || others.iter().any(|(key, value)| holds_arguments(key, value) && !is_in_answer(key))
 }

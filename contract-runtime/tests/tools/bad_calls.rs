@@ -85,7 +85,8 @@ async fn an_answer_may_name_a_tool() {
         "send(to) writes a letter (by email)",
         "Use <tool_name>sender</tool_name>, not send.",
         r#"{"verb": "send", "forms": {"past": "sent"}}"#,
-        r#"{"verb": "send", "to": "Ada", "tense": "past"}"#,
+        r#"{"name": "send", "to": "Ada", "tense": "past"}"#,
+        r#"{"topic": "send", "to": "Ada"}"#,
     ] {
         let contract = Contract::<String>::new("Say.").tools(outbox.tool());
         assert_eq!(contract.ask().using(Script::new([text])).await.unwrap(), text);
