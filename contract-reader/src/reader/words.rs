@@ -54,6 +54,8 @@ pub(super) const COLLECTIONS: Words = Words(
     "answers array categories content data entities entries items json keywords labels list names \
      numbers people properties records results rows scores strings tags values words",
 );
+/// What else the name of an element around the answer may be made of: `<tool_call>`.
+pub(super) const ELEMENTS: Words = Words("call code extracted final function pre solution tool");
 /// What a wrapper may say about the answer, in text beside it.
 pub(super) const EXPLANATIONS: Words = Words("explanation rationale reasoning thought thoughts");
 /// What labels a copy of something that the model was sent.

@@ -167,10 +167,28 @@ impl Shape {
         *self.0.caches.has_untagged.get_or_init(|| self.0.nodes.iter().any(is_untagged))
     }
 
-    /// Whether a flattened `Option` of a struct could be in it. An `Option` field proves none.
+    /// Whether a flattened `Option` of a struct could be in it, and swallow an error. A field such
+    /// as `Option<u8>` gives it none to swallow: it may be absent, and its schema has all its rules.
     pub(crate) fn may_flatten_option(&self) -> bool {
-        let is_telling = |field: &Field| field.may_be_flattened && !self.allows_null(&[field.node]);
+        let is_telling = |field: &Field| {
+            field.may_be_flattened
+                && (!self.allows_null(&[field.node]) || !self.is_plain(field.node))
+        };
         *self.0.caches.may_flatten_option.get_or_init(|| self.fields().any(is_telling))
+    }
+
+    /// Whether it is a scalar that runs no code of its own, or an `Option` of one.
+    fn is_plain(&self, id: NodeId) -> bool {
+        let is_scalar = |&id: &NodeId| match &self.node(id).kind {
+            _ if self.node(id).name.is_some() => false,
+            Kind::Any | Kind::Null | Kind::Boolean | Kind::Number(_) => true,
+            Kind::String(text) => text.format.is_none(),
+            _ => false,
+        };
+        match &self.node(id).kind {
+            Kind::Union(union) => union.branches.iter().all(is_scalar),
+            _ => is_scalar(&id),
+        }
     }
 
     pub(crate) fn root(&self) -> NodeId {

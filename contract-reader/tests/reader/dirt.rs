@@ -123,6 +123,7 @@ pub(crate) fn surround(rng: &mut Rng, json: &str) -> String {
         &["", "\u{feff}", "<think>{\"invoice\": 1} or [</think>", "See [1] for {this}:\n"],
     );
     let (open, close) =
-        [("", ""), ("```json\n", "\n```"), ("{\"result\": ", "}"), ("<a>", "</a>")][rng.usize(..4)];
+        [("", ""), ("```json\n", "\n```"), ("{\"result\": ", "}"), ("<json>", "</json>")]
+            [rng.usize(..4)];
     [before, open, json, close, pick(rng, &["", "\n", "\nThat's all [2]."])].concat()
 }

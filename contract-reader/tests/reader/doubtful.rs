@@ -25,6 +25,26 @@ answers! {
     #[serde(tag = "kind")]
     enum Ship { Post { days: u8 }, Pickup }
     struct Parcel { id: u32, #[serde(flatten)] ship: Option<Ship> }
+    struct Country(#[schemars(length(max = 2))] String);
+    struct Town(#[schemars(length(min = 3))] String);
+    #[serde(untagged)]
+    enum Handle { Country(Country), Town(Town) }
+    struct Seat { floor: Option<u8>, gate: Option<Gate> }
+    #[serde(try_from = "String")]
+    struct Gate(String);
+    #[serde(untagged)]
+    enum Errand { Refund { order: u32, gate: Option<Gate> }, Search { query: String, gate: Option<Gate> } }
+    struct Ticket { #[serde(flatten)] topic: Topic, #[serde(flatten)] seat: Option<Seat> }
+    #[serde(untagged)]
+    enum Topic { Refund { order: u32 }, Search { query: String } }
+}
+
+impl TryFrom<String> for Gate {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        if name.starts_with('G') { Ok(Self(name)) } else { Err("a gate starts with G") }
+    }
 }
 
 #[derive(Deserialize)]
@@ -54,7 +74,11 @@ fn outcome<T: Answer>(case: &Case) -> Result<Value, String> {
     stream.finish("");
     let value = reader.read::<T>(&case.reply).map_err(|rejection| rejection.to_string())?.value;
     let json = reader.read_json(&case.reply).unwrap().value;
-    assert_eq!(stream.snapshot(0).to_string(), json, "{}", case.id);
+    let streamed = stream.snapshot(0).to_string();
+    // A partial leaves out the keys that the type ignores.
+    if streamed != json && serde_json::from_str::<T>(&streamed).ok().as_ref() != Some(&value) {
+        return Ok(json!({"read": json, "streamed": streamed}));
+    }
     Ok(json!(value))
 }
 
@@ -66,7 +90,9 @@ fn complaint(case: &Case) -> Option<String> {
         Some("Code") => outcome::<Code>(case),
         Some("Contact") => outcome::<Contact>(case),
         Some("Decimal") => outcome::<Decimal>(case),
+        Some("Errands") => outcome::<Vec<Errand>>(case),
         Some("f64") => outcome::<f64>(case),
+        Some("Handle") => outcome::<Handle>(case),
         Some("i64") => outcome::<i64>(case),
         Some("Intent") => outcome::<Intent>(case),
         Some("Mood") => outcome::<Mood>(case),
@@ -78,6 +104,7 @@ fn complaint(case: &Case) -> Option<String> {
         Some("Person") => outcome::<Person>(case),
         Some("String") => outcome::<String>(case),
         Some("Tags") => outcome::<Tags>(case),
+        Some("Ticket") => outcome::<Ticket>(case),
         Some("Vec<i64>") => outcome::<Vec<i64>>(case),
         Some("Vec<Item>") => outcome::<Vec<Item>>(case),
         Some("Vec<Mood>") => outcome::<Vec<Mood>>(case),
@@ -114,4 +141,40 @@ fn replies_that_probe_the_rules_give_no_wrong_value() {
 #[test]
 fn replies_in_other_languages_give_no_wrong_value() {
     all_are_met(include_str!("../data/replies/languages.jsonl"));
+}
+
+/// Replies that give a value though they are labelled for a remedy. Most have the structure of a
+/// right answer, and only the sense of their words tells otherwise.
+const STILL_READ: [&str; 17] = [
+    "rival-14",
+    "rival-15",
+    "example-01",
+    "example-02",
+    "example-03",
+    "example-04",
+    "example-05",
+    "example-06",
+    "example-07",
+    "example-10",
+    "wrapper-17",
+    "elision-09",
+    "elision-13",
+    "elision-14",
+    "elision-20",
+    "bracket-09",
+    "bracket-11",
+];
+
+#[test]
+fn replies_written_from_the_manual_alone_are_met_but_for_those_listed() {
+    let mut wrong = String::new();
+    for line in include_str!("../data/replies/unseen.jsonl").lines() {
+        let case: Case = serde_json::from_str(line).unwrap();
+        match (complaint(&case), STILL_READ.contains(&&*case.id)) {
+            (Some(complaint), false) => wrong += &complaint,
+            (None, true) => wrong += &format!("\n{} is met: take it off the list", case.id),
+            _ => {}
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong}");
 }

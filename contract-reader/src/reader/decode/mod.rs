@@ -61,6 +61,7 @@ impl<'a> Decoder<'a> {
         }
         if draft.is_sound() {
             self.mark_rounding(draft);
+            self.mark_unchecked(draft);
             self.mark_swallowed(draft, guide);
         }
         self.mark_objections(draft);

@@ -46,6 +46,10 @@ impl Overheard {
         self.0.is_empty()
     }
 
+    pub(super) fn total(&self) -> usize {
+        self.0.values().sum()
+    }
+
     pub(super) fn count(&self, complaint: ErrorClass<'_>) -> usize {
         let counts: &IndexMap<ErrorClass<'_>, usize> = &self.0;
         counts.get(&complaint).copied().unwrap_or(0)

@@ -22,12 +22,19 @@ pub(super) struct Simulation<'s> {
     shape: &'s Shape,
     /// A faulty draft is decoded without its faulty values, so none of them ends an attempt early.
     is_sound: bool,
+    /// Named types are taken to check their own rules.
+    trusts_names: bool,
     known: HashMap<(usize, NodeId), Prospect>,
 }
 
 impl<'s> Simulation<'s> {
     pub(super) fn new(shape: &'s Shape, is_sound: bool) -> Self {
-        Self { shape, is_sound, known: HashMap::new() }
+        Self { shape, is_sound, trusts_names: true, known: HashMap::new() }
+    }
+
+    /// For a sound draft, if no named type checked its own rules.
+    pub(super) fn distrustful(shape: &'s Shape) -> Self {
+        Self { trusts_names: false, ..Self::new(shape, true) }
     }
 
     pub(super) fn attempt(&mut self, value: Value<'_>, id: NodeId) -> Prospect {
@@ -37,6 +44,7 @@ impl<'s> Simulation<'s> {
             return known;
         }
         let node = self.shape.node(id);
+        let is_trusted = self.trusts_names && node.name.is_some();
         let attempt = match (&node.kind, value.form()) {
             (Kind::Union(union), _) => self.union(value, union),
             (Kind::Object(object), Form::Object) => self.object(value, object),
@@ -44,11 +52,11 @@ impl<'s> Simulation<'s> {
                 let mut attempt =
                     self.members(value.items().enumerate().map(|(i, it)| (it, list.item(i))));
                 // Tuples and arrays have their length in the type.
-                let is_fixed = list.length.max == Some(list.length.min) || node.name.is_some();
+                let is_fixed = list.length.max == Some(list.length.min) || is_trusted;
                 attempt.may_succeed &= !is_fixed || list.length.admits(value.len());
                 attempt
             }
-            _ => Prospect { may_succeed: may_take_scalar(value, node), steps: 1 },
+            _ => Prospect { may_succeed: may_take_scalar(value, node, is_trusted), steps: 1 },
         };
         if value.is_container() {
             self.known.insert((value.index, id), attempt);
@@ -116,10 +124,10 @@ impl<'s> Simulation<'s> {
     }
 }
 
-/// A named type, such as a `Version`, checks its own rules. A `#[schemars(range(max = 5))]` on a
+/// A named type, such as a `Version`, may check its own rules. A `#[schemars(range(max = 5))]` on a
 /// plain field is checked by us alone, so serde takes a 7 there.
-fn may_take_scalar(value: Value<'_>, node: &Node) -> bool {
-    let (text, is_named) = (value.text(), node.name.is_some());
+fn may_take_scalar(value: Value<'_>, node: &Node, is_trusted: bool) -> bool {
+    let text = value.text();
     match (&node.kind, value.form()) {
         (Kind::Any, _) | (Kind::Null, Form::Null) | (Kind::Boolean, Form::Boolean) => true,
         (Kind::Literals(literals), _) => equals_constant(value, literals),
@@ -129,10 +137,10 @@ fn may_take_scalar(value: Value<'_>, node: &Node) -> bool {
         (Kind::Number(numeric), Form::Number) => {
             (!numeric.integer || is_plain_integer(text))
                 && (admits_number(numeric, text)
-                    || !is_named && admits_number(&own_range(numeric), text))
+                    || !is_trusted && admits_number(&own_range(numeric), text))
         }
         (Kind::String(rules), form) if form == Form::String || value.shown() == Shown::Quoted => {
-            rules.admits(text) || !is_named && !is_parsed(rules)
+            rules.admits(text) || !is_trusted && !is_parsed(rules)
         }
         _ => false,
     }

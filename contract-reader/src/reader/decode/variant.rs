@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::Decoder;
 use super::decoy::{self, Decoys};
+use super::overheard::Overheard;
 use super::simulation::Simulation;
 use crate::reader::fit::{Draft, Question};
 use crate::reader::tape::{Form, Value};
@@ -27,6 +28,8 @@ pub(super) struct Variant<'t> {
 /// An enum's variants as serde tries them, with each union among them replaced by its branches.
 pub(super) struct VariantOrder {
     pub(super) earlier: Vec<NodeId>,
+    /// How many of the enum's own variants come before the chosen one.
+    position: usize,
     /// The variant that the value was fitted to.
     pub(super) chosen: Vec<NodeId>,
     pub(super) later: Vec<NodeId>,
@@ -56,6 +59,7 @@ impl VariantOrder {
         let flat = |branches: &[NodeId]| shape.alternatives(branches, |_| None);
         Self {
             earlier: flat(others.next().unwrap_or_default()),
+            position: branches.iter().take_while(|&&id| id != chosen).count(),
             chosen: flat(&[chosen]),
             later: flat(others.next().unwrap_or_default()),
         }
@@ -119,6 +123,34 @@ impl Decoder<'_> {
         }
         true
     }
+
+    /// Marks the values that only a named type's own check keeps from an earlier variant, if the
+    /// type turns out to have none, as `struct Code(#[schemars(length(max = 2))] String)` has not.
+    ///
+    /// Each variant that serde passes over makes an error. Too few errors prove that it stopped early.
+    pub(super) fn mark_unchecked(&mut self, draft: &mut Draft<'_>) {
+        if !self.shape.has_untagged() {
+            return;
+        }
+        let mut simulation = Simulation::distrustful(self.shape);
+        let (mut errors_due, mut doubtful) = (0, Vec::new());
+        for Variant { value, order } in variants(draft) {
+            errors_due += order.position;
+            let mut earlier = order.earlier.iter().copied();
+            if let Some(rival) = earlier.find(|&id| simulation.attempt(value, id).may_succeed) {
+                doubtful.push((value.index, taken_by(rival, value, self.shape)));
+            }
+        }
+        if doubtful.is_empty() {
+            return;
+        }
+        let (error, overheard) = Overheard::during(|| self.probe(draft, &[]));
+        if error.is_none() && overheard.total() < errors_due {
+            for (at, violation) in doubtful {
+                draft.reject(at, violation);
+            }
+        }
+    }
 }
 
 fn worst_steps(draft: &Draft<'_>) -> usize {
@@ -141,16 +173,20 @@ fn ward_off_earlier<'s>(
             if simulation.attempt(value, rival).may_succeed
                 && !variant.ward_off(rival, shape, decoys)
             {
-                let rule = format!(
-                    "would be read as an earlier variant, so it must be that one, with no other field: {}",
-                    shape.describe(rival),
-                );
-                unreachable.push((value.index, Violation::new(rule).with_found(value.excerpt())));
+                unreachable.push((value.index, taken_by(rival, value, shape)));
                 break;
             }
         }
     }
     unreachable
+}
+
+fn taken_by(rival: NodeId, value: Value<'_>, shape: &Shape) -> Violation {
+    let rule = format!(
+        "would be read as an earlier variant, so it must be that one, with no other field: {}",
+        shape.describe(rival),
+    );
+    Violation::new(rule).with_found(value.excerpt())
 }
 
 /// `Left { next, left }` reads all of `next` before it misses `left`, and `Right { next, right }`

@@ -4,7 +4,7 @@ use super::candidate::{Candidate, Content, Flaw};
 use super::echo::{self, Echoes};
 use super::rivals::Rivals;
 use super::setting::{Lead, Setting};
-use super::{Scanner, ambiguous, label, scalar, wrapper};
+use super::{Scanner, afterword, ambiguous, label, scalar, wrapper};
 use crate::Violation;
 use crate::reader::fit::{Draft, Fit, Guide};
 use crate::reader::syntax::Halt;
@@ -27,12 +27,25 @@ pub(super) fn choose<'t>(
         Some(pick) => pick,
         None => likeliest(scan, guide)?,
     };
-    pick.check_whole(scan)?;
+    pick.check_whole(scan, guide)?;
+    if !scan.sent.is_strict
+        && pick.fit.is_sound()
+        && let Some(key) = wrapper::excuse(guide, pick.value)
+    {
+        let rule =
+            "an answer whose fields are all empty must have no key that its type does not list";
+        return Err(Violation::new(rule).with_found(key.excerpt()));
+    }
     // `null`, and then `A record would look like {…}`.
     let Setting { before, after } = scan.setting(pick.candidate);
     let mut scalars = scalar::on_lines(guide, before).chain(scalar::on_lines(guide, after));
     let mut reading = None;
     if scalars.any(|scalar| *reading.get_or_insert_with(|| pick.reading(guide)) != Some(scalar)) {
+        return Err(ambiguous());
+    }
+    if pick.fit.is_sound()
+        && (afterword::amends(scan, &pick, &echoes) || echoes.may_be_quoted(pick.candidate))
+    {
         return Err(ambiguous());
     }
     if scan.candidates.len() == 1 {
@@ -122,6 +135,9 @@ impl<'t> Pick<'t> {
     /// JSON, the more it must stand apart.
     fn is_put_forward(&self, scan: &Scanner<'_>, guide: Guide<'_>) -> bool {
         let setting = scan.setting(self.candidate);
+        if !label::is_known_element(guide, setting) {
+            return false;
+        }
         let lead = setting.lead();
         let starts = || {
             !matches!(lead, Lead::Words | Lead::Name) || label::introduces(guide, setting.before)
@@ -151,10 +167,12 @@ impl<'t> Pick<'t> {
     }
 
     /// Refuses a candidate that the text around it shows to be only a part of the answer.
-    fn check_whole(&self, scan: &Scanner<'_>) -> Result<(), Violation> {
+    fn check_whole(&self, scan: &Scanner<'_>, guide: Guide<'_>) -> Result<(), Violation> {
         let setting = scan.setting(self.candidate);
         let is_list = self.is_item() || self.value.form() == Form::List;
-        let halt = if is_list && setting.trails_off() {
+        let root = guide.kind(guide.shape.root()).as_object();
+        let is_map = root.is_some_and(|object| object.fields.is_empty());
+        let halt = if (is_list || is_map) && setting.trails_off() {
             Halt::Elision
         } else if setting.is_fragment() || self.is_item() && setting.has_comma() {
             Halt::WrongBracket

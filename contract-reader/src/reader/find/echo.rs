@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use super::candidate::Candidate;
-use super::{Scanner, label};
+use super::candidate::{Candidate, Content};
+use super::setting::Setting;
+use super::{Scanner, label, scalar};
 use crate::reader::fit::{Guide, names, place};
 use crate::reader::sent::unspaced;
 use crate::reader::tape::{Form, Value};
@@ -52,6 +53,18 @@ impl<'a> Echoes<'a> {
     /// Whether the type's notation or the input holds it.
     pub(super) fn is_copy(&mut self, candidate: &Candidate) -> bool {
         self.is_sent(self.text(candidate))
+    }
+
+    /// Whether it is a record from the prompt, in prose that does not call it the answer. It may then
+    /// be an example that a refusal shows: `There is no text. A record looks like this: {…}`.
+    pub(super) fn may_be_quoted(&mut self, candidate: &Candidate) -> bool {
+        let Setting { before, after } = self.scan.setting(candidate);
+        let is_alone =
+            scalar::may_follow(self.guide, before) && scalar::content(after).trim().is_empty();
+        !is_alone
+            && self.scan.candidates.len() == 1
+            && matches!(candidate.content(&self.scan.tape), Content::Records)
+            && self.is_copy(candidate)
     }
 
     /// Whether it is a copy, and what leads up to it says so: a known label such as `Input:`, or

@@ -1,5 +1,6 @@
 //! The labels that are known to introduce an answer.
 
+use super::setting::Setting;
 use crate::reader::fit::{Guide, names};
 use crate::reader::syntax::is_space;
 use crate::reader::words;
@@ -25,9 +26,12 @@ pub(super) fn undressed(text: &str) -> &str {
 pub(super) fn last_sentence(text: &str) -> Option<&str> {
     let mut characters =
         text.char_indices().rev().take_while(|(at, _)| text.len() - at <= MAX_LABEL);
-    // The dot of `error.count` ends no sentence.
-    let is_end = |&(at, c): &(usize, char)| {
-        matches!(c, '\n' | '。') || matches!(c, '.' | '!' | '?') && text[at + 1..].starts_with(' ')
+    let is_end = |&(at, c): &(usize, char)| match c {
+        // `If the tax were zero,` goes on in the next line.
+        '\n' => !text[..at].trim_end_matches([' ', '\r']).ends_with([',', '，', '、']),
+        // The dot of `error.count` ends no sentence.
+        '.' | '!' | '?' => text[at + 1..].starts_with(' '),
+        _ => c == '。',
     };
     match characters.find(is_end) {
         Some((at, c)) => Some(&text[at + c.len_utf8()..]),
@@ -57,6 +61,20 @@ pub(super) fn introduces(guide: Guide<'_>, before: &str) -> bool {
     is_ended
         && all.iter().any(|word| names_answer(guide, word))
         && all.iter().all(|word| names_answer(guide, word) || is_filler(word))
+}
+
+/// Whether the element that holds a candidate, if one does, is known to hold answers. Like a key,
+/// its name may say anything: `<error>{…}</error>`.
+pub(super) fn is_known_element(guide: Guide<'_>, setting: Setting<'_>) -> bool {
+    let after = setting.after.trim_start_matches(is_dressing);
+    let Some(closer) = after.strip_prefix("</") else { return true };
+    let name = closer.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+    let opener = undressed(setting.before).strip_suffix('>').and_then(|it| it.strip_suffix(name));
+    let is_known = |word| {
+        names_answer(guide, word)
+            || [words::COLLECTIONS, words::ELEMENTS].iter().any(|it| it.has(word))
+    };
+    !opener.is_some_and(|it| it.ends_with('<')) || is_known(name) || name.split('_').all(is_known)
 }
 
 /// Whether `word` is a known name for the answer, or the name of its type.

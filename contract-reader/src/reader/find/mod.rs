@@ -3,8 +3,9 @@
 //! The [`scanner`] cuts a reply into reasoning, prose and [`candidate`]s of JSON. The answer is the
 //! [`scalar`] that the reply states, or else the candidate that [`choose`](mod@choose) picks: one
 //! that fits, perhaps inside a [`wrapper`], stands where an answer can ([`setting`]), and has no
-//! [`rivals`]. An [`echo`] of the prompt is no rival.
+//! [`rivals`] and no [`afterword`] that amends it. An [`echo`] of the prompt is no rival.
 
+mod afterword;
 mod candidate;
 mod choose;
 mod echo;

@@ -16,6 +16,8 @@ pub(in crate::reader) struct Scanner<'s> {
     pub(in crate::reader) body_start: usize,
     pub(in crate::reader) sent: Sent,
     pub(super) has_reasoning: bool,
+    /// The reasoning that has an opening marker.
+    pub(super) thoughts: Vec<Range<usize>>,
     at: usize,
     mode: Mode,
 }
@@ -23,6 +25,7 @@ pub(in crate::reader) struct Scanner<'s> {
 enum Mode {
     Prose,
     Reasoning {
+        start: usize,
         closer: &'static str,
     },
     /// A value that starts at `at`, and at this token.
@@ -40,8 +43,16 @@ impl<'s> Scanner<'s> {
     pub(in crate::reader) fn new(text: &'s str, sent: Sent) -> Self {
         let mut tape = Tape::new(text);
         tape.tokens.reserve((text.len() / 4).min(1 << 16));
-        let (candidates, mode) = (Vec::new(), Mode::Prose);
-        Self { tape, candidates, body_start: 0, sent, has_reasoning: false, at: 0, mode }
+        Self {
+            tape,
+            candidates: Vec::new(),
+            body_start: 0,
+            sent,
+            has_reasoning: false,
+            thoughts: Vec::new(),
+            at: 0,
+            mode: Mode::Prose,
+        }
     }
 
     /// The text that follows the reasoning.
@@ -75,10 +86,13 @@ impl<'s> Scanner<'s> {
         loop {
             let went_on = match &mut self.mode {
                 Mode::Prose | Mode::Skipping { .. } => self.prose(is_all),
-                Mode::Reasoning { closer } => {
+                Mode::Reasoning { start, closer } => {
                     match reasoning::extent(&self.tape.source, self.at, closer, is_all, &self.sent)
                     {
-                        Extent::EndsAt(end) => self.end_reasoning(end),
+                        Extent::EndsAt(end) => {
+                            self.thoughts.push(*start..end);
+                            self.end_reasoning(end);
+                        }
                         Extent::Reaches(at) => self.at = at,
                     }
                     !self.is_reasoning()
@@ -159,7 +173,7 @@ impl<'s> Scanner<'s> {
             Role::Opens(closer)
                 if is_prose && !marker.is_quoted(text) && !marker.is_mid_sentence(text) =>
             {
-                self.mode = Mode::Reasoning { closer };
+                self.mode = Mode::Reasoning { start: marker.start, closer };
             }
             _ if (is_prose || marker.stands_apart(text)) && self.ends_reasoning(text, marker) => {
                 self.end_unopened_reasoning(marker.end);

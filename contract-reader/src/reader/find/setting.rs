@@ -96,15 +96,27 @@ impl Setting<'_> {
             (follows_key || before.ends_with(',')) && after.starts_with([',', '}', ']']);
         // Closers that lead nowhere are a stutter: `{"a": 1}}`.
         let beyond = after.trim_start_matches(|c| is_space(c) || c == '}' || c == ']');
-        before.ends_with('[') || is_member || goes_on(beyond) || has_stray_closer(beyond)
+        // `"a", ["b"]`
+        let line = before.strip_suffix("\",").and_then(|rest| rest.lines().next_back());
+        let follows_member = line.is_some_and(|line| line.trim_start().starts_with('"'));
+        before.ends_with('[')
+            || follows_member
+            || is_member
+            || goes_on(beyond)
+            || has_stray_closer(beyond)
     }
 
-    /// Whether the text hints at further items: `["a", "b"] …`, or `["a", "b"] // 20 weitere`.
+    /// Whether the text may stand for further members: dots, a comment whatever it says, or
+    /// `(20 weitere)`.
     pub(super) fn trails_off(self) -> bool {
-        let line = self.after.lines().next().unwrap_or_default().trim_start();
-        let is_comment = line.starts_with("//") || line.starts_with("/*");
-        is_comment && hints_at_more(line)
-            || starts_with_ellipsis(self.after.trim_start_matches(|c| is_space(c) || c == ','))
+        let rest = self.after.trim_start_matches(|c| is_space(c) || c == ',' || c == ';');
+        let line = rest.lines().next().unwrap_or_default().trim_end();
+        // On a line of its own, `#` starts a heading.
+        let is_comment = line.starts_with("//")
+            || line.starts_with("/*")
+            || self.after.trim_start_matches(' ').starts_with('#');
+        let is_aside = line.starts_with(['(', '（']) && line.ends_with([')', '）']);
+        is_comment || is_aside && hints_at_more(line) || starts_with_ellipsis(rest)
     }
 
     /// Whether a comma shows that the candidate is one item of several.

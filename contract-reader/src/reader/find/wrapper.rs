@@ -1,10 +1,10 @@
 //! An answer inside an object or a list that the type does not have.
 //!
-//! A wrapper comes off only if it can say nothing but "here is the answer". Its key must be known
-//! or its content must speak for itself, and every other member must be known to be harmless.
+//! A wrapper comes off only if it can say nothing but "here is the answer". Its key must be known,
+//! since `{"skipped": […]}` holds records too, and every other member must be known to be harmless.
 
 use super::{echo, label};
-use crate::reader::fit::place::member;
+use crate::reader::fit::place::{member, narrow};
 use crate::reader::fit::{Fit, Guide, names};
 use crate::reader::tape::{Form, Value};
 use crate::reader::words;
@@ -49,18 +49,15 @@ pub(super) fn unwrap<'t>(guide: Guide<'_>, outer: Value<'t>) -> (Value<'t>, Fit)
             (best, inner) = ((value, fit), value);
         }
     }
-    let mut are_keys_known = true;
     for _ in 0..MAX_WRAPPERS {
         if best.1.is_sound() {
             break;
         }
         let Some((key, value)) = payload(guide, inner) else { break };
-        are_keys_known &= key.is_none_or(|key| is_known_key(guide, key));
-        inner = value;
-        // `{"error_code": 404}` and `{"missing": ["text"]}`, but not `{"people": [{"name": …}]}`.
-        if !are_keys_known && !speaks_for_itself(guide, value) {
-            continue;
+        if key.is_some_and(|key| !is_known_key(guide, key)) {
+            break;
         }
+        inner = value;
         let fit = guide.fit(value, root);
         // `{"count": 3}` is no list of one number.
         if fit.wraps(value) && !value.is_container() {
@@ -73,6 +70,30 @@ pub(super) fn unwrap<'t>(guide: Guide<'_>, outer: Value<'t>) -> (Value<'t>, Fit)
         }
     }
     best
+}
+
+/// The key that a struct would ignore, though the reply says nothing else. It may tell why:
+/// `{"tags": [], "error": "unreadable"}`.
+pub(super) fn excuse<'t>(guide: Guide<'_>, answer: Value<'t>) -> Option<Value<'t>> {
+    let root = guide.shape.root();
+    let is_struct =
+        narrow(guide, root, Form::Object).is_some_and(|id| guide.shape.node(id).name.is_some());
+    if answer.form() != Form::Object || !is_struct {
+        return None;
+    }
+    let mut excuse = None;
+    for (key, value) in answer.entries() {
+        if words::NULL.has(value.text()) || value.len() == 0 && value.text().is_empty() {
+            continue;
+        }
+        if member(guide, root, key.text()).is_some() {
+            return None;
+        }
+        if !is_nothing(value) && !is_harmless(key.text(), value, 0) {
+            excuse = Some(key);
+        }
+    }
+    if fields_in(guide, answer) > 0 { excuse } else { None }
 }
 
 /// The one member of `outer` that can be the answer, with its key.
@@ -116,7 +137,8 @@ fn is_harmless(key: &str, value: Value<'_>, items: usize) -> bool {
         ("count" | "total", Form::Number) => items > 0 && text.parse() == Ok(items),
         // `type` and `required` dress the answer as its schema.
         ("type", Form::String) => words::TYPES.has(text),
-        ("required", Form::List) | ("confidence", Form::Number) => true,
+        ("required", Form::List) => true,
+        ("confidence", Form::Number) => !is_nothing(value),
         (_, Form::String) => words::EXPLANATIONS.has(key),
         _ => false,
     }
@@ -124,13 +146,6 @@ fn is_harmless(key: &str, value: Value<'_>, items: usize) -> bool {
 
 fn is_nothing(value: Value<'_>) -> bool {
     value.len() == 0 && matches!(value.text(), "" | "null" | "false" | "0" | "0.0" | "-1")
-}
-
-/// Whether `value`, or its first item, has two of the type's fields. One may be chance, as in
-/// `{"error": {"code": "E1"}}`.
-fn speaks_for_itself(guide: Guide<'_>, value: Value<'_>) -> bool {
-    let record = if value.form() == Form::List { value.items().next() } else { Some(value) };
-    record.is_some_and(|record| fields_in(guide, record) >= 2)
 }
 
 /// How many of `value`'s keys are fields of the type.

@@ -140,7 +140,7 @@ impl Walk {
 
     fn scalar(&mut self, cx: &mut Context<'_>, value: Value<'_>, key: Option<&str>, node: NodeId) {
         let Some(frame) = self.open.last_mut() else { return };
-        let variant = key.and_then(|key| frame.variant(cx.guide, key, value.text()));
+        let variant = key.and_then(|key| variant(cx.guide, frame.node?, key, value.text()));
         let mut fit = cx.guide.fit(value, variant.map_or(node, |(_, tag)| tag));
         let draft = (!fit.is_untouched()).then(|| Draft::new(value, &mut fit, cx.guide.shape));
         let value = draft.as_ref().map_or(value, |draft| draft.tape.value(0));
@@ -208,13 +208,7 @@ impl Frame {
                 let is_new = self.keys.insert(name.clone());
                 if is_new { Slot::Member { key: Some(name), node } } else { Slot::Nowhere }
             }
-            // Under any other key, only the fields of a struct can show that it is the answer.
-            None if is_undecided
-                && (wrapper::is_known_key(guide, key)
-                    || guide.shape.field_names().next().is_some()) =>
-            {
-                Slot::Unknown
-            }
+            None if is_undecided && wrapper::is_known_key(guide, key) => Slot::Unknown,
             None => Slot::Nowhere,
         }
     }
@@ -222,11 +216,17 @@ impl Frame {
     fn has_member(&self, guide: Guide<'_>, key: &str) -> bool {
         self.node.is_some_and(|node| member(guide, node, key).is_some())
     }
+}
 
-    /// If `key` is its tag, the variant that `name` names, and the node of that variant's tag.
-    fn variant(&self, guide: Guide<'_>, key: &str, name: &str) -> Option<(NodeId, NodeId)> {
-        let Kind::Union(union) = guide.kind(self.node?) else { return None };
-        let branch = tagged_branch(union.tag.as_ref().filter(|tag| tag.field == key)?, name)?;
-        Some((branch, member(guide, branch, key)?.1))
+/// If `key` is a tag of `node`, the variant that `name` names, and the node of that variant's tag.
+fn variant(guide: Guide<'_>, node: NodeId, key: &str, name: &str) -> Option<(NodeId, NodeId)> {
+    let Kind::Union(union) = guide.kind(node) else { return None };
+    match &union.tag {
+        Some(tag) if tag.field == key => {
+            let branch = tagged_branch(tag, name)?;
+            Some((branch, member(guide, branch, key)?.1))
+        }
+        // A flattened `Option` of an enum is a union around the enum's own.
+        _ => union.branches.iter().find_map(|&id| variant(guide, id, key, name)),
     }
 }

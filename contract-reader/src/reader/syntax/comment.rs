@@ -47,6 +47,11 @@ impl Parser {
         if starts_with_ellipsis(comment.trim_start()) || follows_list && hints_at_more {
             return Err(Halt::Elision);
         }
+        // `"tags": ["a"] // y otros`, unless the members before it have remarks too.
+        let ends_list = self.expect == Expect::Comma && text[..self.at].trim_end().ends_with(']');
+        if ends_list && (starts_line || is_last && !self.inner.has_remarks) {
+            return Err(Halt::Elision);
+        }
         // A last comment, where a member was due.
         if is_last && (starts_line || is_due) {
             return Ok(Caveat::MayLackFields);

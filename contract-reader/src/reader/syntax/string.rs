@@ -138,7 +138,7 @@ impl Parser {
                 } else {
                     is_followed_plainly(next, &bytes[end + 2..])
                 }
-                && !matches!(bytes[start..end], [b'.', ..] | [0xe2, 0x80, 0xa6, ..])
+                && !matches!(bytes[start..end], [b'.' | b'(' | b'[', ..] | [0xe2, 0x80, 0xa6, ..])
             {
                 io.tokens.push(Token::in_source(Form::String, start..end));
                 self.end_string(place, end + 1);

@@ -9,9 +9,18 @@ use crate::reader::tape::{Caveat, Form, Token, number};
 const MAX_KEY: usize = 80;
 const MAX_BARE: usize = 400;
 
+/// Whether a string stands for what was left out: `...`, `(…)` or `… 20 weitere`.
 pub(in crate::reader) fn is_ellipsis(text: &str) -> bool {
-    text.starts_with("...") && text.bytes().all(|byte| byte == b'.')
-        || !text.is_empty() && text.chars().all(|c| c == '…')
+    let text =
+        text.strip_prefix(['(', '[']).and_then(|it| it.strip_suffix([')', ']'])).unwrap_or(text);
+    if !text.starts_with("...") && !text.starts_with('…') {
+        return false;
+    }
+    let rest = text.trim_start_matches(['.', '…']);
+    let is_words = rest.chars().all(|c| c.is_alphanumeric() || c == ' ');
+    let is_tally =
+        is_words && rest.contains(char::is_numeric) && rest.split_whitespace().count() <= 4;
+    rest.is_empty() || is_tally
 }
 
 pub(in crate::reader) fn starts_with_ellipsis(text: &str) -> bool {
