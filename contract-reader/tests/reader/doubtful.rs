@@ -167,14 +167,22 @@ const STILL_READ: [&str; 17] = [
 
 #[test]
 fn replies_written_from_the_manual_alone_are_met_but_for_those_listed() {
-    let mut wrong = String::new();
+    let mut wrong = Vec::new();
     for line in include_str!("../data/replies/unseen.jsonl").lines() {
         let case: Case = serde_json::from_str(line).unwrap();
         match (complaint(&case), STILL_READ.contains(&&*case.id)) {
-            (Some(complaint), false) => wrong += &complaint,
-            (None, true) => wrong += &format!("\n{} is met: take it off the list", case.id),
+            (Some(complaint), false) => wrong.push(complaint),
+            (None, true) => wrong.push(format!("\n{} is met: take it off the list", case.id)),
             _ => {}
         }
     }
-    assert!(wrong.is_empty(), "{wrong}");
+    assert!(wrong.is_empty(), "{}", wrong.concat());
+}
+
+#[test]
+fn an_item_that_looks_like_an_elision_can_be_given_as_the_remedy_spells_it() {
+    let violations = contract_reader::read::<Vec<String>>(r#"["a", "(...)"]"#).unwrap_err();
+    assert!(violations.to_string().contains(r"\u0028"), "{violations}");
+    let items: Vec<String> = contract_reader::read(r#"["a", "\u0028...)"]"#).unwrap();
+    assert_eq!(items, ["a", "(...)"]);
 }

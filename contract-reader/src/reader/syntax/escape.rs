@@ -118,10 +118,10 @@ impl<'t> Value<'t> {
                 r"a \u escape here is half of a character: write the character itself".into()
             }
             Doubt::Ellipsis => {
-                let spelling = if place.starts_with('…') { r"\u2026" } else { r"\u002e" };
+                let first = place.chars().next().map_or(0, u32::from);
                 format!(
                     "nothing may be left out: write every item, or if this text is one, write its \
-                     first character as {spelling}"
+                     first character as \\u{first:04x}"
                 )
             }
         }
