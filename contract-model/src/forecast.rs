@@ -2,9 +2,10 @@
 
 use crate::{Request, Usage};
 
-/// Before any count, input may be a token for each byte, as our estimate is one for four…
-const FIRST_RATIO: u64 = 4;
-/// …with so many more for the provider's template.
+/// Any text may take a token for each byte, as our estimate is one for four. Earlier counts do not
+/// rule that out: prose may be followed by digits, or by another script.
+const WORST_RATIO: u64 = 4;
+/// Before any count, the provider's template may add so many tokens.
 const FIRST_EXCESS: u64 = 1000;
 /// Before any count, a reply without `max_tokens` may be this long.
 const FIRST_OUTPUT: u64 = 16_000;
@@ -65,13 +66,14 @@ impl Forecast {
 
     /// What the request is all but sure not to exceed.
     pub(crate) fn at_most(&self, estimate: Estimate) -> Usage {
+        let densest = estimate.input.saturating_mul(WORST_RATIO);
         let Some(worst) = &self.0 else {
-            let input = estimate.input.saturating_mul(FIRST_RATIO).saturating_add(FIRST_EXCESS);
+            let input = densest.saturating_add(FIRST_EXCESS);
             return Usage::new(input, estimate.max_output.unwrap_or(FIRST_OUTPUT));
         };
         let (scaled, shifted) = Self::inputs(worst, estimate);
         let output = estimate.max_output.unwrap_or(worst.output.saturating_mul(2));
-        Usage::new(scaled.max(shifted), output)
+        Usage::new(scaled.max(shifted).max(densest), output)
     }
 
     /// An estimate of 100 that was counted as 150 may be off by half, through the tokenizer, or by

@@ -63,6 +63,12 @@ impl<'a> Attempts<'a> {
         }
     }
 
+    /// When the call stops waiting at the gate, so as to leave half of its time to a fallback.
+    pub(super) fn leaves_at(&self) -> Option<Instant> {
+        let time = self.terms.deadline?.saturating_duration_since(self.began);
+        self.terms.has_fallback.then(|| self.began + time / 2)
+    }
+
     /// The wait that a failure calls for.
     pub(super) fn wait_after(&self, error: &ModelError) -> Duration {
         let backoff = self.retry.schedule().pause_with_jitter(self.counted);

@@ -16,7 +16,8 @@ const MAX_ASKED: Duration = Duration::from_secs(300);
 ///
 /// By default, waiting is not failing: 429s cost no attempt for eight minutes, and nor does an
 /// outage for two, if the model has answered before. If you set `attempts`, `delay` or `backoff`,
-/// every failure counts, except a 429 while the provider is admitting other requests.
+/// every failure counts, except a 429 while the provider is admitting other requests, and
+/// calls wait in a queue for 75 s at most while it admits none.
 ///
 /// ```
 /// # use std::time::Duration;

@@ -77,8 +77,12 @@ struct Figures {
 }
 
 async fn run(scenario: &Scenario, seed: u64) -> Figures {
+    run_against(scenario, Gatekeeper::new(scenario, seed), seed).await
+}
+
+async fn run_against(scenario: &Scenario, gatekeeper: Gatekeeper, seed: u64) -> Figures {
     fastrand::seed(seed);
-    let gatekeeper = Arc::new(Mutex::new(Gatekeeper::new(scenario, seed)));
+    let gatekeeper = Arc::new(Mutex::new(gatekeeper));
     let start = Instant::now();
     let process = async |first: usize| {
         let model =
@@ -192,16 +196,39 @@ async fn processes_share_a_limit() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn processes_that_hear_of_each_other_late_still_lose_no_call() {
-    for (window, latency) in WINDOWS.into_iter().flat_map(|it| [(it, 1), (it, 5)]) {
-        let mut scenario = Scenario::new("slow replies", 600, &[Limit(Requests, window, 60, 60)]);
-        (scenario.processes, scenario.latency, scenario.headers) =
-            (8, seconds(latency), Headers::OpenAi);
-        let figures = run(&scenario, 1).await;
-        assert!(
-            figures.lost == 0 && figures.slowdown < 1.4 && figures.refused < 0.2,
-            "{figures:?}"
-        );
+async fn processes_that_hear_of_each_other_late_share_a_limit() {
+    let cases = WINDOWS.into_iter().flat_map(|window| [(window, 1), (window, 5)]);
+    let jobs = cases.map(|(window, latency)| Scenario {
+        processes: 8,
+        latency: seconds(latency),
+        headers: Headers::OpenAi,
+        ..Scenario::new("slow replies", 600, &[Limit(Requests, window, 60, 60)])
+    });
+    check(1.25, jobs).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn processes_finish_a_short_job_together() {
+    let job = Scenario::new("short", 176, &[Limit(Requests, Bucket, 60, 60)]);
+    check(1.25, variants(Scenario { processes: 8, ..job })).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_an_earlier_job_has_used_does_not_slow_the_next_for_long() {
+    for window in WINDOWS {
+        let job = Scenario::new("second job", 180, &[Limit(Requests, window, 60, 60)]);
+        let job = Scenario { headers: Headers::OpenAi, ..job };
+        for used in [30, 57, 60] {
+            let mut gatekeeper = Gatekeeper::new(&job, 1);
+            for n in 0..used {
+                gatekeeper.judge(n, job.latency);
+            }
+            let start = Instant::now();
+            let figures = run_against(&job, gatekeeper, 1).await;
+            let least = Scenario { calls: job.calls + used, ..job.clone() }.least_time();
+            let holds = figures.lost == 0 && figures.refused < 0.02;
+            assert!(holds && start.elapsed() < least.mul_f64(1.25), "{window:?}, {used} used");
+        }
     }
 }
 

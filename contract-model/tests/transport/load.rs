@@ -8,7 +8,7 @@ use contract_tests::limiter::{Limiter, Window};
 use futures_util::future::join_all;
 use tokio::time::{Instant, sleep};
 
-use crate::{Fake, all_at_once, ask, fault, millis, seconds, throttled};
+use crate::{Fake, all_at_once, ask, fault, millis, said, seconds, throttled};
 
 /// A model behind `limiter`, whose refusals ask for `hint(the wait that is needed)`.
 fn limited(limiter: &Arc<Limiter>, hint: fn(Duration) -> Option<Duration>) -> Model {
@@ -33,6 +33,25 @@ async fn three_hundred_calls_against_fifty_a_second() {
         assert!(time < seconds(8), "{time:?}");
         assert!(limiter.refusals_from(seconds(0)) <= 320);
         assert!(limiter.refusals_from(seconds(1)) <= 70);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn without_a_hint_no_call_is_lost_when_requests_overtake_each_other() {
+    for (seed, most_delay) in (0..12).zip([2, 10, 40].into_iter().cycle()) {
+        fastrand::seed(seed);
+        let limiter = Arc::new(Limiter::new(Window::Sliding, 50, seconds(1)));
+        let model = Model::from_fn(move |request| {
+            let limiter = limiter.clone();
+            async move {
+                sleep(millis(fastrand::u64(0..most_delay))).await;
+                let admitted = limiter.admit();
+                sleep(millis(fastrand::u64(0..most_delay))).await;
+                admitted.map(|()| said(&request)).map_err(|_| fault(ErrorKind::RateLimited))
+            }
+        });
+        let time = time_of(&model, 300).await;
+        assert!(time < seconds(9), "delays of up to {most_delay} ms: {time:?}");
     }
 }
 

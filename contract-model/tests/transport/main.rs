@@ -4,6 +4,7 @@ mod budgets;
 mod fallback;
 mod gate;
 mod headers;
+mod jobs;
 mod limits;
 mod load;
 mod patience;

@@ -9,7 +9,6 @@ use tokio::time::Instant;
 
 use super::history::{Fate, History};
 use crate::transport::Retry;
-use crate::transport::attempts::Attempts;
 use crate::{ErrorKind, ModelError};
 
 /// So many failures in a row open the circuit. One in ten at random does so once in 10^8 requests.
@@ -22,6 +21,8 @@ const OUTAGE_PATIENCE: Duration = Duration::from_secs(120);
 /// How long they wait for one that sends only 429s. It is alive, and other processes may have been
 /// first to its allowance for several minutes running.
 const REFUSAL_PATIENCE: Duration = Duration::from_secs(480);
+/// With the user's own `Retry`, only for as long as a limit by the minute can take to make room.
+const CUSTOM_REFUSAL_PATIENCE: Duration = Duration::from_secs(75);
 
 #[derive(Default)]
 pub(super) struct Breaker {
@@ -49,13 +50,8 @@ impl Breaker {
         self.open.is_some()
     }
 
-    /// A call with the user's own `Retry` is held no longer than its attempts would have taken.
-    pub(super) fn opens_at(&self, call: &Attempts<'_>) -> Option<Instant> {
-        let next_probe = self.open.as_ref()?.next_probe;
-        if call.retry.is_custom() {
-            return Some(next_probe.min(call.began + call.retry.total_wait()));
-        }
-        Some(next_probe)
+    pub(super) fn opens_at(&self) -> Option<Instant> {
+        Some(self.open.as_ref()?.next_probe)
     }
 
     pub(super) fn streak(&self) -> Option<&Streak> {
@@ -69,7 +65,7 @@ impl Breaker {
     /// For how long the streak is waited out, whatever the attempts. `None` leaves it to those.
     pub(super) fn patience(&self, retry: &Retry) -> Option<Duration> {
         if self.streak.as_ref()?.error.kind() == ErrorKind::RateLimited {
-            Some(REFUSAL_PATIENCE)
+            Some(if retry.is_custom() { CUSTOM_REFUSAL_PATIENCE } else { REFUSAL_PATIENCE })
         } else if self.last_answer.is_some() && !retry.is_custom() {
             Some(OUTAGE_PATIENCE)
         } else {

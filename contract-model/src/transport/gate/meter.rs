@@ -14,11 +14,14 @@ use super::spacing::{Spacing, seconds};
 use crate::transport::headers::Reading;
 
 /// How much of the earlier evidence of others' use is kept at each reading.
-const MEMORY: f64 = 0.8;
+const MEMORY: f64 = 0.9;
 /// From this weight on, the limit counts as shared.
 const SHARED: f64 = 1.3;
+/// This part of a shared bucket is left for requests of others that we have not heard of yet. It is
+/// the same for every process: if it grew with the weight, the slowest would get ever slower.
+const HEADROOM: f64 = 0.1;
 /// Our share of a shared window is spread over this part of it.
-const SPREAD: f64 = 0.5;
+const SPREAD: f64 = 0.3;
 /// A request may overtake those that were sent this long before it.
 const REORDERING: Duration = Duration::from_millis(150);
 /// How many charges are remembered, for that.
@@ -95,11 +98,8 @@ impl Meter {
         let limit = self.limit?;
         self.refill.advance(now);
         let weighted = self.weigh(size);
-        // Others go for the last of the room just as we do, so some is left for their requests.
-        let headroom = match self.share.weight() {
-            weight if weight < SHARED || self.refill.is_window() => 0.0,
-            _ => (2.0 * weighted).min(limit / 2.0),
-        };
+        let is_shared_bucket = self.share.weight() >= SHARED && !self.refill.is_window();
+        let headroom = if is_shared_bucket { HEADROOM * limit } else { 0.0 };
         self.refill.falls_to((limit - weighted - headroom).max(0.0))
     }
 
@@ -230,8 +230,10 @@ impl Share {
     /// If we charged 2 since the last reading, and 14 more turned out to be used, the weight is 8.
     fn learn(&mut self, charge: &Charge, counted: Option<f64>, surprise: f64) {
         let before = std::mem::replace(&mut self.read, charge.totals);
-        // What the first reading finds was used over a time that we do not know.
-        if !std::mem::replace(&mut self.has_read, true) {
+        // What the first reading finds was used over a time that we do not know, unless the limit
+        // ran out just after our earlier requests: then others are probably at it now.
+        let ran_out = counted.is_none() && charge.totals.own > charge.own;
+        if !std::mem::replace(&mut self.has_read, true) && !ran_out {
             return;
         }
         // If this request was larger than we thought, so were the others, and that is our own use.

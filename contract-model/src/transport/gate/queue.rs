@@ -35,6 +35,10 @@ impl Queue {
         self.ready.is_empty() && self.delayed.is_empty()
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.ready.len() + self.delayed.len()
+    }
+
     /// The ticket whose turn is next.
     pub(super) fn first(&mut self, now: Instant) -> Option<u64> {
         while let Some(next) = self.delayed.first_entry()

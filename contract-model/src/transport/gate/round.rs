@@ -14,8 +14,9 @@ const MANY: u32 = 64;
 const CAUTION: f64 = 1.1;
 /// …and after so many requests has doubled its rate, in case the limit has risen.
 const DOUBLING: f64 = 14.0;
-/// Or after so long, since a wrong pace that is slow would waste much time.
-const DOUBLING_TIME: Duration = Duration::from_secs(90);
+/// Or after so long. A slow pace saves few 429s, and wastes much time if it was only what other
+/// processes left us before they finished.
+const DOUBLING_TIME: Duration = Duration::from_secs(20);
 /// A pace with shorter gaps wastes little even if it is wrong.
 const HARMLESS_GAP: Duration = Duration::from_millis(300);
 
@@ -53,7 +54,10 @@ pub(super) struct Opening {
 
 #[derive(Clone, Copy)]
 enum Plan {
+    /// So many at once, and then a slow start.
     Burst(u32),
+    /// A slow start up to so many, where it begins again, so as to meet the limit slowly.
+    Ramp(u32),
     Pace(Pace),
 }
 
@@ -73,8 +77,9 @@ impl Round {
         let plan = match measured {
             Some(pace) if opening.may_pace && is_few && self.confirms(pace) => Plan::Pace(pace),
             // Requests that went one by one say nothing of how many could go at once.
-            _ if was_paced || !opening.may_burst => Plan::Burst(1),
-            _ => Plan::Burst(self.admitted),
+            _ if was_paced => Plan::Burst(1),
+            _ if opening.may_burst => Plan::Burst(self.admitted),
+            _ => Plan::Ramp(self.admitted),
         };
         Self { start: Some(Start { at: now, number, unit, plan, measured }), ..Self::default() }
     }
@@ -83,7 +88,7 @@ impl Round {
     /// limit or sizes vary, and a pace would only leave room unused.
     fn confirms(&self, pace: Pace) -> bool {
         let Some(Start { plan, measured, .. }) = self.start else { return false };
-        if matches!(plan, Plan::Burst(_)) && pace.per_request <= HARMLESS_GAP {
+        if !matches!(plan, Plan::Pace(_)) && pace.per_request <= HARMLESS_GAP {
             return true;
         }
         measured.is_some_and(|it| pace.per_request.abs_diff(it.per_request) <= it.per_request / 6)
@@ -116,9 +121,12 @@ impl Round {
         self.tokens = self.tokens.saturating_add(tokens);
         let Some(Start { at, unit, plan, .. }) = self.start else { return };
         let gap = match plan {
-            _ if self.sent == 1 && matches!(plan, Plan::Burst(_)) => slow_start(unit, 1),
+            Plan::Burst(_) if self.sent == 1 => slow_start(unit, 1),
             Plan::Burst(size) if self.sent < size => Duration::ZERO,
-            Plan::Burst(size) => slow_start(unit, (self.sent - size).saturating_add(1)),
+            Plan::Ramp(size) if self.sent < size => slow_start(unit, self.sent),
+            Plan::Burst(size) | Plan::Ramp(size) => {
+                slow_start(unit, (self.sent - size).saturating_add(1))
+            }
             Plan::Pace(pace) => {
                 let gap = pace.per_request.min(seconds(pace.seconds_per_token * tokens as f64));
                 let age = (now - at + gap).div_duration_f64(DOUBLING_TIME);

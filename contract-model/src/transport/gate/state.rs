@@ -85,6 +85,28 @@ impl State {
         }
         self.check_patience(place, call)?;
         check_wait(now, self.throttle.asked_until(), call)?;
+        let turn = self.turn_in_queue(now, place, call, estimate)?;
+        let Some(leaves_at) = call.leaves_at() else { return Ok(turn) };
+        // A model that is working on all that it may be sent is only busy, and worth the wait.
+        let is_busy = self.in_flight >= self.limits.concurrency();
+        match turn {
+            Turn::Now(_) => Ok(turn),
+            Turn::At(time) if now < leaves_at => Ok(Turn::At(time.min(leaves_at))),
+            Turn::Later if now < leaves_at => Ok(Turn::At(leaves_at)),
+            _ if is_busy => Ok(turn),
+            _ => {
+                Err(ModelError::new(ErrorKind::RateLimited, "it had no room for the call in time"))
+            }
+        }
+    }
+
+    fn turn_in_queue(
+        &mut self,
+        now: Instant,
+        place: Place,
+        call: &Attempts<'_>,
+        estimate: Estimate,
+    ) -> Result<Turn, ModelError> {
         if now < place.due {
             return Ok(Turn::At(place.due));
         }
@@ -112,10 +134,24 @@ impl State {
         estimate: Estimate,
     ) -> Option<Instant> {
         let meters = self.meters.opens_at(now, estimate, self.in_flight);
-        meters
-            .max(self.limits.opens_at())
-            .max(self.throttle.opens_at())
-            .max(self.breaker.opens_at(call))
+        let known = meters.max(self.limits.opens_at()).max(self.throttle.asked_until());
+        let mut guessed = self.throttle.opens_at().max(self.breaker.opens_at());
+        if self.keeps_own_schedule(now, call) {
+            guessed = guessed.min(Some(call.began + call.retry.total_wait()));
+        }
+        known.max(guessed)
+    }
+
+    /// Whether the user's own `Retry` bounds the waits that we only guess at. It does while the
+    /// provider answers nobody, unless a whole queue is waiting for a rate limit to make room.
+    fn keeps_own_schedule(&self, now: Instant, call: &Attempts<'_>) -> bool {
+        if !call.retry.is_custom() || self.breaker.streak().is_none() {
+            return false;
+        }
+        let is_alone = self.in_flight == 0
+            && self.queue.len() <= 1
+            && !self.breaker.has_answered_since(call.began);
+        is_alone || self.breaker.is_open() || self.patience_ends(call).is_some_and(|end| now >= end)
     }
 
     fn admit(&mut self, now: Instant, call: &Attempts<'_>, estimate: Estimate) -> InFlight {

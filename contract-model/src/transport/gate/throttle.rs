@@ -35,6 +35,8 @@ pub(super) struct Throttle {
     round: Round,
     /// The last round in which any request got through, and how its pause went.
     last: Option<(Round, Pause)>,
+    /// What the pause before that one suggested for the next.
+    earlier_guess: Option<Duration>,
     pause: Option<Pause>,
     /// The end of the longest wait that the provider has asked of every call.
     held_until: Option<Instant>,
@@ -67,7 +69,9 @@ struct Pause {
     probes: u32,
     /// How many requests were in flight, apart from those that were refused.
     in_flight: usize,
+    /// How long the first 429 took to come, and the slowest.
     round_trip: Duration,
+    slowest_trip: Duration,
     /// More than one 429 showed it.
     is_confirmed: bool,
 }
@@ -92,14 +96,14 @@ impl Throttle {
         self.held_until.max(self.pause.map(|pause| pause.asked_until))
     }
 
+    /// When we think that there will be room, whatever the provider has asked.
     pub(super) fn opens_at(&self) -> Option<Instant> {
-        let ours = match &self.pause {
+        match &self.pause {
             // The next reply will make room, so there is nothing to guess.
             Some(pause) if self.shows_cap(pause) => None,
             Some(pause) => Some(pause.guess),
             None => self.round.opens_at(),
-        };
-        ours.max(self.asked_until())
+        }
     }
 
     pub(super) fn concurrency(&self) -> usize {
@@ -134,16 +138,22 @@ impl Throttle {
         let (round, pause) = match self.last.take() {
             // Only a probe went, so the pause before it has gone on.
             Some((round, first)) if !ended.has_admitted() => {
-                (round, Pause { in_flight: first.in_flight, ..pause })
+                let slowest_trip = first.slowest_trip.max(pause.slowest_trip);
+                (round, Pause { in_flight: first.in_flight, slowest_trip, ..pause })
             }
-            _ => (ended, pause),
+            last => {
+                self.earlier_guess = last.map(|(_, pause)| pause.next_guess());
+                (ended, pause)
+            }
         };
         let may_pace = pause.is_confirmed && self.cap.is_none() && round.has_admitted();
         let mut unit = (pause.round_trip * 3).min(SLOW_REFUSAL);
         let is_blind = pause.guess > pause.asked_until && self.cap.is_none();
         if is_blind {
+            // Any request may be the one too many, so word of it must come before many more go.
+            unit = (pause.slowest_trip * 3).min(SLOW_REFUSAL);
             // Other processes may be probing too, and must find room before we have taken it all.
-            unit = unit.max((now - pause.since).min(WINDOW) / 30);
+            unit = unit.max((now - pause.since).min(WINDOW) / 60);
         }
         self.round = round.next(now, number, unit, Opening { may_pace, may_burst: !is_blind });
         self.last = Some((round, pause));
@@ -196,6 +206,7 @@ impl Throttle {
         let mut pause = self.pause.unwrap_or_else(|| self.new_pause(now, now - sent, refusal));
         pause.asked_until = pause.asked_until.max(refusal.until);
         pause.in_flight = pause.in_flight.min(refusal.in_flight);
+        pause.slowest_trip = pause.slowest_trip.max(now - sent);
         pause.is_confirmed |= is_confirmed && refusal.others_wait;
         self.pause = Some(pause);
     }
@@ -207,7 +218,10 @@ impl Throttle {
                 let gap = ((now - last.since) / 5).min(PROBE_GAP);
                 (last.since, last.probes + 1, with_jitter(gap))
             }
-            Some((_, last)) => (now, 0, last.next_guess()),
+            // One long pause may only mean that other processes were first to the room each time.
+            Some((_, last)) => {
+                (now, 0, last.next_guess().min(self.earlier_guess.unwrap_or(WINDOW)))
+            }
             None => (now, 0, Duration::ZERO),
         };
         Pause {
@@ -217,6 +231,7 @@ impl Throttle {
             probes,
             in_flight: refusal.in_flight,
             round_trip,
+            slowest_trip: round_trip,
             is_confirmed: false,
         }
     }
