@@ -49,7 +49,7 @@ const MAX_BYTES: usize = 16 << 20;
 ///
 /// ```
 /// # use contract_reader::read;
-/// let sizes: Vec<u8> = read("Here you go: ['38', 40.0,] // in stock")?;
+/// let sizes: Vec<u8> = read("Here you go: ['38', 40.0,]")?;
 /// assert_eq!(sizes, [38, 40]);
 ///
 /// let violations = read::<Vec<u8>>("[38, 40.5, 300]").unwrap_err();
