@@ -82,8 +82,12 @@ async fn an_answer_must_fit_both_the_schema_and_its_type() {
         .with_report()
         .await;
     assert_eq!(person.unwrap(), ada());
-    let faults: Vec<_> =
-        report.attempts.iter().flat_map(|a| &a.violations).map(|v| v.pointer()).collect();
+    let faults: Vec<_> = report
+        .attempts
+        .iter()
+        .flat_map(|a| &a.violations)
+        .map(contract_runtime::Violation::pointer)
+        .collect();
     assert_eq!(faults, ["/name", "/age"]);
 
     let label = Contract::<String>::new("Label.").schema(json_schema!({"enum": ["bug", "wish"]}));

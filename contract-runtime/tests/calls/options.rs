@@ -96,7 +96,7 @@ async fn a_script_is_known_by_its_type_and_not_by_its_name() {
 
     struct Namesake;
     impl Provider for Namesake {
-        fn name(&self) -> &str {
+        fn name(&self) -> &'static str {
             "script"
         }
 

@@ -99,7 +99,7 @@ async fn statistics_add_up_each_contract() {
     assert_eq!([time.pre, time.act, time.post].map(|time| time.as_secs()), [3, 4, 12]);
     let worst = summary.worst_checks();
     assert!(worst.len() == 3 && worst[0].0.contains("age > 1") && worst[0].1 == 2, "{worst:?}");
-    assert_eq!(statistics.get("count").unwrap().first_try_rate(), 1.0);
+    assert!((statistics.get("count").unwrap().first_try_rate() - 1.0).abs() < f64::EPSILON);
 
     let table = statistics.to_string();
     let row = table.lines().find(|line| line.starts_with(name)).unwrap();

@@ -19,7 +19,7 @@ const AS_TEXT: [&str; 27] = [
     r#"{"name": "send", "arguments": {"to": "Ada"}}"#,
     r#"{"arguments": "{\"to\": \"Ada\"}", "id": "1", "name": "send"}"#,
     r#"<|python_tag|>{"type": "function", "name": "send", "parameters": {"to": "Ada"}}"#,
-    r#"{name: 'send', args: {to: 'Ada'},}"#,
+    "{name: 'send', args: {to: 'Ada'},}",
     r#"Ich schreibe ihr. ```json
 {"werkzeug": "send", "eingabe": {"to": "Ada"}}
 ```"#,

@@ -17,12 +17,13 @@ use crate::results;
 struct Nothing {}
 
 fn png() -> Media {
-    Media::bytes("image/png", [b"\x89PNG\r\n\x1a\n".as_slice(), &[0; 100_000]].concat())
+    Media::bytes("image/png", [b"\x89PNG\r\n\x1a\n".as_slice(), &vec![0; 100_000]].concat())
 }
 
 /// Draw a chart.
 #[tool]
 async fn chart() -> Result<(String, Media), String> {
+    tokio::task::yield_now().await;
     Ok(("Sales".into(), png()))
 }
 

@@ -9,7 +9,7 @@ mod once;
 use std::sync::Mutex;
 
 use contract_runtime::model::{Reply, Request};
-use contract_runtime::prompt::{Part, ToolResult};
+use contract_runtime::prompt::{Part, ToolResult, Turn};
 use contract_runtime::testing::tool_call;
 use contract_runtime::tools::{self, FnTool};
 use schemars::JsonSchema;
@@ -52,7 +52,7 @@ fn together(replies: impl IntoIterator<Item = Reply>) -> Reply {
 }
 
 fn results(request: &Request) -> Vec<&ToolResult> {
-    let parts = request.turns.iter().flat_map(|turn| turn.parts());
+    let parts = request.turns.iter().flat_map(Turn::parts);
     parts
         .filter_map(|part| if let Part::ToolResult(result) = part { Some(result) } else { None })
         .collect()
