@@ -1,4 +1,4 @@
-//! Compilation shapes, kept so that a call does not compile its own.
+//! Compiled shapes, kept so that a call does not compile its own.
 
 use std::any::TypeId;
 use std::cell::RefCell;
