@@ -1,4 +1,4 @@
-//! What each provider's JSON Schema may hold. A new dialect is added here alone.
+//! What each provider's JSON Schema may hold.
 
 use std::sync::OnceLock;
 
