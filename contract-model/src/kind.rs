@@ -33,10 +33,6 @@ pub enum ErrorKind {
     Budget,
     /// A tool call started and did not finish, so it may or may not have taken effect.
     UnknownOutcome,
-    /// A tool call waits for a person's approval.
-    Paused,
-    /// A call with this key is running now, here or elsewhere.
-    InProgress,
     /// A recording lacks the request, or cannot be read or written.
     Recording,
     /// An option, schema or model cannot work as given.
@@ -62,8 +58,6 @@ impl fmt::Display for ErrorKind {
             Self::Timeout => "timed out",
             Self::Budget => "budget spent",
             Self::UnknownOutcome => "unknown outcome",
-            Self::Paused => "paused",
-            Self::InProgress => "in progress",
             Self::Recording => "recording failed",
             Self::Config => "bad configuration",
             Self::Other => "failed",

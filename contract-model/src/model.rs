@@ -52,13 +52,6 @@ impl Model {
         self.routes.first().map_or("", |route| &route.name)
     }
 
-    /// The name and [`settings`](Provider::settings) of the first choice and of each fallback, as a
-    /// JSON list of pairs. Recordings keep a digest of it.
-    pub fn settings(&self) -> String {
-        let pairs = self.routes.iter().map(|route| vec![&*route.name, route.provider.settings()]);
-        pairs.collect::<serde_json::Value>().to_string()
-    }
-
     /// Moves on to `fallback` when this model is down or out of quota. Calls then go straight to
     /// `fallback`, and one of them tries this model again every 30 seconds. A prompt that is too
     /// long for this model moves on too, alone.

@@ -10,13 +10,6 @@ pub trait Provider: std::any::Any + Send + Sync {
     /// `provider/name`, for reports, spans and recordings. A name without a `/` is anonymous.
     fn name(&self) -> &str;
 
-    /// What decides its answers besides its name, such as its server, with no secret in it.
-    /// Recordings match by it, so it must not change from one run to the next.
-    #[expect(clippy::unnecessary_literal_bound, reason = "implementations borrow from `self`")]
-    fn settings(&self) -> &str {
-        ""
-    }
-
     /// Whether it can call tools.
     fn supports_tools(&self) -> bool {
         false

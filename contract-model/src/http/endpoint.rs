@@ -13,7 +13,7 @@ use super::auth::{self, AuthRequest};
 use super::response::{self, Incoming};
 use super::secrets::Secrets;
 use super::services::Service;
-use super::settings::{self, ClientOptions, Identity};
+use super::settings::{ClientOptions, Identity};
 use super::target::{Server, Unreachable};
 use super::{extra, stream};
 use crate::wire::Outgoing;
@@ -28,7 +28,6 @@ pub(super) struct Endpoint {
     service: &'static Service,
     name: String,
     model: String,
-    settings: String,
     /// Or what is missing.
     server: Result<Server, String>,
     headers: HeaderMap,
@@ -61,7 +60,6 @@ impl Endpoint {
             service,
             name: identity.name.clone(),
             model: identity.model().to_owned(),
-            settings: settings::describe(service, identity, &options),
             server,
             headers: auth::fixed_headers(service, identity, &options)?,
             secrets: Secrets::new(service, identity, &options),
@@ -198,10 +196,6 @@ impl Endpoint {
 impl Provider for Endpoint {
     fn name(&self) -> &str {
         &self.name
-    }
-
-    fn settings(&self) -> &str {
-        &self.settings
     }
 
     fn supports_tools(&self) -> bool {

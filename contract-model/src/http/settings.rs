@@ -5,9 +5,8 @@ use std::time::Duration;
 use reqwest::Client;
 use serde_json::{Map, Value};
 
-use super::address;
 use super::auth::AuthHook;
-use super::services::{KeyHeader, Service};
+use super::services::KeyHeader;
 
 pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -63,23 +62,4 @@ impl Identity {
     pub(super) fn model(&self) -> &str {
         self.name.split_once('/').map_or("", |(_, model)| model)
     }
-}
-
-/// The settings that the user gave and that bear on a reply, without any secret. Recordings match
-/// on this text, so its form must not change.
-pub(super) fn describe(service: &Service, identity: &Identity, options: &ClientOptions) -> String {
-    let mut lines = Vec::new();
-    if let Some(Ok(url)) = identity.base_url.as_ref().map(|it| address::parse_base(service, it)) {
-        let (server, path) = (url.origin().ascii_serialization(), url.path().trim_end_matches('/'));
-        lines.push(format!("base_url {server}{path}"));
-    }
-    if !options.extra_body.is_empty() {
-        let mut extra = Value::from(options.extra_body.clone());
-        extra.sort_all_objects();
-        lines.push(format!("extra_body {extra}"));
-    }
-    if !options.native_output {
-        lines.push("native_output false".to_owned());
-    }
-    lines.join("\n")
 }

@@ -4,8 +4,4 @@ use contract_runtime::{Result, contract};
 #[contract(effort = "hihg")]
 async fn count(text: &str) -> Result<u8>;
 
-/// Count.
-#[contract(effort = text.len())]
-async fn tally(text: &str) -> Result<u8>;
-
 fn main() {}

@@ -126,10 +126,14 @@ impl Aspect {
             Self::Schema => hash((context, unadapted.schema().map(RawValue::get))),
             Self::Options => {
                 // One seed is as good as another, but a temperature may be out of range.
-                let names: Vec<_> = unadapted.plain_options().map(|(name, _)| name).collect();
-                let values =
-                    (request.temperature.map(f64::to_bits), request.effort, request.max_tokens);
-                hash((context, unadapted.streams(), names, values, has_audio(request)))
+                let plain: Vec<_> = unadapted
+                    .plain_options()
+                    .map(|(name, value)| {
+                        (name, if name.ends_with("seed") { Value::Null } else { value })
+                    })
+                    .collect();
+                let others = (request.effort, request.max_tokens);
+                hash((context, unadapted.streams(), plain, others, has_audio(request)))
             }
         }
     }
